@@ -1,0 +1,8 @@
+"""Short names for array types."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.intp]
+type Mask = NDArray[np.bool_]

@@ -1,0 +1,14 @@
+"""How a table of scores was read."""
+
+from stats_engine.options.base import Better
+from stats_engine.results.base import Record
+
+
+class MatrixReading(Record):
+    layout: str
+    label_column: str | None
+    rows: int
+    metric: str | None
+    better: Better
+    #: Where the direction came from, in a few words.
+    better_from: str

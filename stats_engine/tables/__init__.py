@@ -1,0 +1,1 @@
+"""The one reader behind HTTP, the command line and the library."""
