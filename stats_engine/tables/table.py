@@ -18,6 +18,19 @@ class Column:
     levels: tuple[str, ...] = ()
     #: Whether the numbers were written with a percent sign: 93.1% is held as 93.1.
     percent: bool = False
+    #: Why the column can't be used, such as a stray word among numbers.
+    fault: str | None = None
+
+    def require_clean(self) -> None:
+        if self.fault:
+            raise InputError(self.fault)
+
+    def labels(self) -> list[str | None]:
+        """The text of each cell; None where it is missing."""
+        return [
+            None if v != v else self.levels[int(v)] if self.kind == "text" else f"{v:.15g}"
+            for v in self.values.tolist()
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,59 @@
+"""Which way the well-known metrics point."""
+
+import re
+from functools import lru_cache
+
+from stats_engine.options.base import Better
+
+_HIGHER = """
+    acc accuracy auc auroc aucpr auprc roc rocauc prauc ap map averageprecision precision recall
+    sens sensitivity spec specificity ppv npv tpr tnr f1 f2 fbeta fmeas fmeasure fscore kap kappa
+    qwk mcc matthews jindex jaccard iou miou dice r2 rsq rsquared d2 explainedvariance ccc ndcg dcg
+    mrr bleu rouge rouge1 rouge2 rougel meteor chrf exactmatch psnr ssim silhouette mutualinfo
+    randscore vmeasure concordance cindex loglik loglikelihood elpd
+"""
+_LOWER = """
+    err error errors loss losses logloss mlogloss crossentropy nll deviance brier misclassification
+    mse rmse mae medae msle rmsle mape smape wape mase sse rss mmce merror crps perplexity ppl
+    wer cer ece fpr fnr fid aic bic latency regret
+"""
+_DIRECTIONS: dict[str, Better] = {}
+_DIRECTIONS.update(dict.fromkeys(_HIGHER.split(), "higher"))
+_DIRECTIONS.update(dict.fromkeys(_LOWER.split(), "lower"))
+#: Words that leave a metric's direction alone. Any other word may reverse it: `accuracy_drop`.
+_NEUTRAL = frozenset(
+    """
+    test val valid validation eval train training cv oob holdout mean avg average median mn root
+    squared square absolute abs percentage percent pct log balanced bal weighted macro micro samples
+    ovr ovo top k at score scores rate value class classif classification regr regression binary
+    multi categorical sparse adjusted adj normalized normalised max word character prediction zero
+    one hinge huber pinball hamming poisson gamma tweedie cohen cohens s corrcoef trad pr
+    """.split()  # noqa: SIM905
+)
+
+
+@lru_cache(maxsize=1024)
+def direction_of(metric_name: str) -> Better | None:
+    """Which scores of a metric are better, or None where its name leaves any doubt.
+
+    >>> [direction_of(name) for name in ("val_RMSE", "neg_log_loss", "score", "1 - AUC")]
+    ['lower', 'higher', None, None]
+    """
+    if len(metric_name) > 80 or re.search(r"^\W*[\d.]*\s*[-\u2212/]", metric_name):
+        return None
+    words = re.findall(r"[^\W_]+", metric_name.lower().replace("²", "2"))
+    found: list[Better] = []
+    negated = False
+    while words:
+        length = next((n for n in (3, 2, 1) if "".join(words[:n]) in _DIRECTIONS), 0)
+        if length:
+            found.append(_DIRECTIONS["".join(words[:length])])
+        elif words[0] in ("neg", "negative"):
+            negated = not negated
+        elif words[0] not in _NEUTRAL and not re.fullmatch(r"(top)?\d+", words[0]):
+            return None
+        words = words[length or 1 :]
+    # scikit-learn's d2_absolute_error_score is a share explained, not an error.
+    if len(set(found)) != 1 and not (found and metric_name.startswith("d2_")):
+        return None
+    return "higher" if (found[0] == "higher") != negated else "lower"
