@@ -8,7 +8,6 @@ from stats_engine.options.compare import CompareOptions
 from stats_engine.options.fit import FitOptions
 from stats_engine.options.gate import GateOptions
 from stats_engine.runtime import Runtime
-
 lazy from stats_engine.comparing import run_compare
 lazy from stats_engine.fitting import run_fit
 lazy from stats_engine.gating.job import run_gate

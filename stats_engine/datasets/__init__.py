@@ -1,0 +1,1 @@
+"""Data sets: a target and its candidate features, checked and encoded."""

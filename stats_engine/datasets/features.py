@@ -1,0 +1,123 @@
+"""Which columns can be features, and what is said about the others."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from stats_engine.datasets.encoding import MOST_LEVELS
+from stats_engine.datasets.target import require_moderate
+from stats_engine.errors import InputError, quote, quote_all
+from stats_engine.options.fit import FitOptions
+from stats_engine.results.base import Note
+from stats_engine.tables.table import Column, Table
+
+_IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|uuid)$|^unnamed)|[a-z](Id|ID)$")
+_TIME_NAME = re.compile(r"(?i)^[tx]$|year|month|week|day|hour|time|period|epoch|step")
+
+
+def candidate_features(
+    table: Table, options: FitOptions, target: Column, group: Column | None, time: Column | None
+) -> list[Column]:
+    """The columns in `keep` and `features`; by default, all that have no other role."""
+    for option, column in (("group", group), ("time", time)):
+        if column is target:
+            raise InputError(f"The target {quote(target.name)} can't also be the '{option}'.")
+    named = [table.column(name, "keep") for name in options.keep]
+    named += [table.column(name, "features") for name in options.features or ()]
+    if any(column is target for column in named):
+        raise InputError(f"The target {quote(target.name)} can't also be a feature.")
+    if options.features is None:
+        taken = {column.name for column in (target, group, time) if column is not None}
+        others = [column for column in table.columns if column.name not in taken]
+        named += others if others or time is None else [time]
+    if not named:
+        raise InputError(f"There is no feature to predict {quote(target.name)} from.")
+    return list({column.name: column for column in named}.values())
+
+
+def usable_features(
+    candidates: Sequence[Column], keep: set[str], *, named: bool
+) -> tuple[list[Column], list[Note]]:
+    """Leave out constants and identifiers. `named` says that the user listed the candidates."""
+    constant = [column.name for column in candidates if _is_constant(column)]
+    if forced := keep.intersection(constant):
+        raise InputError(
+            f"'keep': {quote_all(sorted(forced))} never varies, so it can't be fitted."
+        )
+    if len(constant) == len(candidates):
+        raise InputError(f"No feature varies: {quote_all(constant)} has one value, or none.")
+    varying = [column for column in candidates if column.name not in constant]
+    identifiers = [
+        column.name
+        for column in varying
+        if len(varying) > 1 and column.name not in keep and _is_identifier(column, named=named)
+    ]
+    features = [column for column in varying if column.name not in identifiers]
+    if not features:
+        raise InputError(
+            f"Every candidate looks like an identifier: {quote_all(identifiers)}. Name the real"
+            " predictors in 'features'."
+        )
+    for column in features:
+        column.require_clean()
+        if column.kind != "text":
+            require_moderate(column)
+    notes = []
+    if constant:
+        message = f"Left out {quote_all(constant)}: the value never varies."
+        notes.append(Note(code="constant_feature", message=message))
+    if identifiers:
+        message = (
+            f"Left out {quote_all(identifiers)}: it looks like an identifier, with a value of its"
+            " own for most rows. To use such a column, name it in 'keep' or (numbers) 'features'."
+        )
+        notes.append(Note(code="identifier_feature", message=message))
+    return features, notes
+
+
+def missing_value_notes(features: Sequence[Column]) -> list[Note]:
+    """What the encoding will do about gaps and about categories with many levels."""
+    gappy = [column for column in features if np.isnan(column.values).any()]
+    remedies = {
+        "missing_filled": (
+            [column for column in gappy if column.kind != "text"],
+            "Missing values of {} were filled with the median of the training rows.",
+        ),
+        "missing_category": (
+            [column for column in gappy if column.kind == "text"],
+            "Missing values of {} count as a category of their own.",
+        ),
+        "levels_pooled": (
+            [column for column in features if len(column.levels) > MOST_LEVELS],
+            f"The {MOST_LEVELS} most frequent levels of {{}} are fitted; the rest share one.",
+        ),
+    }
+    return [
+        Note(code=code, message=text.format(quote_all((column.name for column in columns), 30)))
+        for code, (columns, text) in remedies.items()
+        if columns
+    ]
+
+
+def _is_constant(column: Column) -> bool:
+    values = column.values
+    if np.fmax.reduce(values) > np.fmin.reduce(values):
+        return False
+    # A box that is ticked or left empty has one label, and still varies.
+    gaps = np.isnan(values)
+    return column.kind != "text" or bool(gaps.all() or not gaps.any())
+
+
+def _is_identifier(column: Column, *, named: bool) -> bool:
+    values = column.values
+    if column.kind == "text":
+        filled = np.count_nonzero(~np.isnan(values))
+        return len(column.levels) == len(values) or len(column.levels) > max(20, filled / 2)
+    if named or column.kind == "date" or not (values == values.round()).all():
+        return False
+    distinct = len(np.unique(values))
+    if _IDENTIFIER_NAME.search(column.name):
+        return distinct > len(values) / 2
+    is_counter = distinct == len(values) == np.ptp(values) + 1
+    return bool(is_counter and not _TIME_NAME.search(column.name))

@@ -1,0 +1,62 @@
+"""What a family gives the repeated-measures engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stats_engine.arrays import Floats
+from stats_engine.datasets.dataset import Dataset
+from stats_engine.errors import InputError
+from stats_engine.options.fit import FitOptions
+from stats_engine.resampling.splits import Split
+from stats_engine.results.base import Note
+from stats_engine.results.models import FittedModel
+
+
+class Rung(NamedTuple):
+    name: str
+    complexity: int
+
+
+class Ladder(ABC):
+    """Models of growing complexity on one data set."""
+
+    #: Simplest first.
+    rungs: Sequence[Rung]
+    #: Whether held-out rows beyond the training range go unscored, unless `extrapolate` is set.
+    interpolates = False
+    #: Whether the family has rungs above the top one.
+    can_grow = True
+
+    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+        self.dataset, self.options = dataset, options
+
+    @abstractmethod
+    def predict(self, split: Split) -> Floats:
+        """Train every rung on the split's training rows alone, and predict its test rows.
+
+        The shape is (rungs, test rows) for numbers, and (rungs, test rows, classes) for
+        probabilities. A rung that the training rows can't support is NaN. Threads call this.
+        """
+
+    @abstractmethod
+    def refit(self, rung: Rung) -> tuple[FittedModel, list[Note]]:
+        """One rung, trained on all rows."""
+
+
+def complexity_range(options: FitOptions, *, least: int, first: int, last: int, most: int) -> range:
+    """From `min_complexity` to `max_complexity`, which default to `first` and `last`.
+
+    The family allows `least` to `most`; a `max_complexity` above that is cut down to it.
+    """
+    high = options.max_complexity
+    low = options.min_complexity
+    if low is None:
+        low = first if high is None else max(min(first, high), least)
+    high = min(max(last, low) if high is None else high, most)
+    if not least <= low <= high:
+        raise InputError(
+            f"'min_complexity' and 'max_complexity' leave no rung: they must rise, and on this data"
+            f" the family runs from {least} to {most}."
+        )
+    return range(low, high + 1)

@@ -1,0 +1,86 @@
+"""Scores of predictions.
+
+`y` has shape (rows,): numbers, or class indices. Predictions have shape (..., rows) for numbers
+and (..., rows, classes) for probabilities, so that one call scores a whole ladder.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from stats_engine.arrays import Floats
+from stats_engine.options.base import Better
+from stats_engine.options.fit import Task
+from stats_engine.ranks import rank_rows
+
+type Scorer = Callable[[Floats, Floats], Floats]
+
+_SMALLEST_PROBABILITY = float(np.finfo(float).eps)  # scikit-learn's clip
+
+
+def squared_errors(y: Floats, predicted: Floats) -> Floats:
+    errors = predicted - y
+    return np.square(errors, out=errors)
+
+
+def absolute_errors(y: Floats, predicted: Floats) -> Floats:
+    return np.abs(predicted - y)
+
+
+def log_losses(y: Floats, probabilities: Floats) -> Floats:
+    given_to_truth = probabilities[..., np.arange(len(y)), y.astype(np.intp)]
+    return -np.log(np.maximum(given_to_truth, _SMALLEST_PROBABILITY))
+
+
+def brier_scores(y: Floats, probabilities: Floats) -> Floats:
+    """Summed over the classes, and halved for two, which gives the usual (p - y)^2."""
+    classes = probabilities.shape[-1]
+    total: Floats = np.square(probabilities - (y[:, None] == np.arange(classes))).sum(axis=-1)
+    return total / 2 if classes == 2 else total
+
+
+def hits(y: Floats, probabilities: Floats) -> Floats:
+    return np.asarray(probabilities.argmax(axis=-1) == y, dtype=float)
+
+
+def auc(y: Floats, probabilities: Floats) -> Floats:
+    """The area under the ROC curve; for more classes, the mean of one against the rest.
+
+    Classes that `y` lacks are skipped. It is NaN when `y` has a single class.
+    """
+    present = np.unique(y).astype(np.intp)
+    if len(present) < 2:
+        return np.full(probabilities.shape[:-2], np.nan)
+    areas = []
+    for label in present[1:] if probabilities.shape[-1] == 2 else present:
+        members = y == label
+        count = members.sum()
+        ranks = rank_rows(probabilities[..., label].reshape(-1, len(y))).ranks
+        areas.append((ranks @ members - count * (count + 1) / 2) / (count * (len(y) - count)))
+    return np.asarray(np.mean(areas, axis=0)).reshape(probabilities.shape[:-2])
+
+
+@dataclass(frozen=True)
+class Metric:
+    task: Task
+    better: Better
+    score: Scorer
+
+
+def _mean_of(per_row: Scorer) -> Scorer:
+    return lambda y, predicted: per_row(y, predicted).mean(axis=-1)
+
+
+_mse, _accuracy = _mean_of(squared_errors), _mean_of(hits)
+
+METRICS = {
+    "mse": Metric("regression", "lower", _mse),
+    "rmse": Metric("regression", "lower", lambda y, predicted: np.sqrt(_mse(y, predicted))),
+    "mae": Metric("regression", "lower", _mean_of(absolute_errors)),
+    "log_loss": Metric("classification", "lower", _mean_of(log_losses)),
+    "error_rate": Metric("classification", "lower", lambda y, given: 1 - _accuracy(y, given)),
+    "accuracy": Metric("classification", "higher", _accuracy),
+    "brier": Metric("classification", "lower", _mean_of(brier_scores)),
+    "auc": Metric("classification", "higher", auc),
+}

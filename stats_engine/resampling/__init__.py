@@ -1,0 +1,1 @@
+"""Splits of a data set, and the error matrix that a ladder earns on them."""
