@@ -1,0 +1,58 @@
+"""The `compare` job: a table of scores in, a verdict out."""
+
+from typing import Any
+
+import numpy as np
+
+from stats_engine.errors import InputError, quote, quote_all
+from stats_engine.options.compare import CompareOptions
+from stats_engine.results.base import Provenance
+from stats_engine.results.repeated_measures import RepeatedMeasuresResult
+from stats_engine.runtime import Runtime
+from stats_engine.selection.designs import resolve_design
+from stats_engine.selection.repeated_measures import Contest, check_margin, select
+from stats_engine.tables.complexity import complexity_of
+from stats_engine.tables.matrix import read_matrix
+from stats_engine.tables.read import read_table
+
+#: Leaves room for gaps and their intervals below the largest float.
+_LARGEST_SCORE = 1e290
+
+
+def run_compare(source: Any, options: CompareOptions, runtime: Runtime) -> RepeatedMeasuresResult:
+    check_margin(options)
+    table = read_table(source, options, runtime.limits)
+    matrix = read_matrix(table, options, runtime.limits)
+    if len(matrix.models) < 2:
+        raise InputError(
+            f"A comparison needs at least 2 models; the table has only {quote_all(matrix.models)}."
+        )
+    if max(matrix.values.max(), -matrix.values.min()) > _LARGEST_SCORE:
+        row, model = np.argwhere(np.abs(matrix.values) > _LARGEST_SCORE)[0]
+        raise InputError(
+            f"Model {quote(matrix.models[model])} scores {matrix.values[row, model]:.3g} in row"
+            f" {row + 1}, which is too large to compute with. If the model failed, remove it."
+        )
+    complexity = complexity_of(matrix, options.complexity)
+    design, design_notes = resolve_design(matrix, options, may_assume=options.margin is None)
+    reading = matrix.reading
+    contest = Contest(
+        scores=matrix.values,
+        names=matrix.models,
+        complexity=complexity.values,
+        better=reading.better,
+        design=design,
+        metric=reading.metric,
+        percent=matrix.percent,
+    )
+    selection = select(contest, options)
+    resolved = {"better": reading.better, "metric": reading.metric, "layout": reading.layout}
+    return RepeatedMeasuresResult(
+        verdict=selection.verdict,
+        **selection.fields,
+        table=reading,
+        complexity_from=complexity.source,
+        settings=options.model_dump() | resolved | design.settings,
+        notes=[*matrix.notes, *complexity.notes, *design_notes, *selection.notes],
+        provenance=Provenance(input_sha256=table.sha256),
+    )
