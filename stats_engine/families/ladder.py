@@ -31,6 +31,11 @@ class Ladder(ABC):
     def __init__(self, dataset: Dataset, options: FitOptions) -> None:
         self.dataset, self.options = dataset, options
 
+    @property
+    def task_size(self) -> int:
+        """About how many numbers one resample touches, which says whether threads will pay."""
+        return self.dataset.row_count * max(len(self.rungs), len(self.dataset.features))
+
     @abstractmethod
     def predict(self, split: Split) -> Floats:
         """Train every rung on the split's training rows alone, and predict its test rows.

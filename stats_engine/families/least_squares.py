@@ -1,0 +1,65 @@
+"""Least squares on nested sets of columns, from one QR factorisation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from stats_engine.arrays import Floats, Ints
+
+#: Rows factorised at a time: a block stays in the processor's cache, and memory stays flat.
+_BLOCK_ROWS = 1024
+#: Past this condition number, a column is a combination of the earlier ones up to round-off.
+_WORST_CONDITION = 1e11
+
+
+def triangle(table: Floats, counts: Ints) -> Floats:
+    """The square R of the QR of `table` (rows, columns), with row i taken counts[i] times."""
+    width = table.shape[1]
+    rows = np.flatnonzero(counts)
+    size = max(_BLOCK_ROWS, 4 * width)
+    factor = np.zeros((width, width))
+    for start in range(0, len(rows), size):
+        chosen = rows[start : start + size]
+        block = table.take(chosen, axis=0)
+        block *= np.sqrt(counts[chosen])[:, None]
+        found = np.linalg.qr(np.concatenate([factor, block]) if start else block, mode="r")
+        factor[: len(found)] = found
+    return factor
+
+
+@dataclass(frozen=True)
+class NestedFit:
+    """The fits of a target on the first 1, 2, ... of the columns that add rank."""
+
+    #: Indices of the columns that add rank.
+    columns: Ints
+    #: The inverse of their R. Multiplying by it makes them orthonormal.
+    inverse: Floats
+    #: The target's coordinates along the orthonormal columns.
+    effects: Floats
+    #: The residual sum of squares with all of them.
+    rss: float
+
+    def weights(self, sizes: Ints) -> Floats:
+        """Shape (len(sizes), columns): the weights of the fit on the first `size` of them."""
+        return np.asarray((self.inverse * self.effects).cumsum(axis=1).T[sizes - 1])
+
+
+def nested_fit(factor: Floats) -> NestedFit:
+    """`factor` is the `triangle` of [columns | target]. The columns' sizes must be alike."""
+    columns = np.arange(len(factor) - 1)
+    size = abs(factor[0, 0])
+    while True:
+        count = len(columns)
+        inverse, first_zero = linalg.lapack.dtrtri(factor[:count, :count])
+        if first_zero:
+            inverse, _ = linalg.lapack.dtrtri(factor[: first_zero - 1, : first_zero - 1])
+        # A small diagonal misses a dependence that ill-conditioned earlier columns blur.
+        sound = np.append(np.abs(inverse).max(axis=0) < _WORST_CONDITION / size, False)
+        aliased = int(sound.argmin())
+        if aliased == count:
+            left = factor[count:, -1]
+            return NestedFit(columns, inverse, factor[:count, -1], float(left @ left))
+        columns = np.delete(columns, aliased)
+        factor = linalg.qr_delete(np.eye(count + 1), factor, aliased, which="col")[1][:count]

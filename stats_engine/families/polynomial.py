@@ -1,0 +1,144 @@
+"""Polynomials of rising degree, additive in the features.
+
+The fit works in Chebyshev polynomials of inputs mapped onto [-1, 1]; raw powers of years or
+timestamps would lose every digit. Degrees are nested, so one QR serves them all.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stats_engine.arrays import Floats, Ints
+from stats_engine.datasets.dataset import Dataset
+from stats_engine.datasets.encoding import (
+    ALL_ROWS,
+    MOST_LEVELS,
+    Rows,
+    column_names,
+    encode,
+    learn_inputs,
+)
+from stats_engine.errors import LimitError
+from stats_engine.families.basis import polynomial_basis
+from stats_engine.families.ladder import Ladder, Rung, complexity_range
+from stats_engine.families.least_squares import nested_fit, triangle
+from stats_engine.families.powers import power_coefficients
+from stats_engine.options.fit import FitOptions
+from stats_engine.resampling.splits import Split
+from stats_engine.results.base import Note
+from stats_engine.results.models import Input, NumberInput, PolynomialModel
+
+_TOP_DEGREE, _MOST_DEGREE = 25, 100
+#: With many features the default ladder stops at about the first; the second is a limit.
+_USUAL_TERMS, _MOST_TERMS = 400, 4000
+
+
+@dataclass(frozen=True)
+class Basis:
+    inputs: list[Input]
+    #: (encoded column, degree), by rising degree.
+    terms: list[tuple[int, int]]
+    #: Shape (rows, terms + 2): ones, the terms, and the target less its mean.
+    table: Floats
+    #: The degree of the intercept and of each term.
+    degrees: Ints
+
+
+class PolynomialLadder(Ladder):
+    interpolates = True
+
+    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+        super().__init__(dataset, options)
+        numbers = sum(column.kind != "text" for column in dataset.features)
+        last = min(_TOP_DEGREE, max(2, _USUAL_TERMS // numbers)) if numbers else 1
+        degrees = complexity_range(options, least=0, first=1, last=last, most=_MOST_DEGREE)
+        self.rungs = [Rung(f"degree {degree}", degree) for degree in degrees]
+        self.can_grow = bool(numbers)
+        self._degrees = np.array(degrees)
+        self._y_mean = float(dataset.y.mean())
+        #: On all rows. Scaling doesn't change a polynomial's span, so resamples may share it.
+        self.basis = self._basis(ALL_ROWS)
+        self._learns_inputs = any(
+            np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
+            for column in dataset.features
+        )
+
+    def _basis(self, training_rows: Rows) -> Basis:
+        features, y = self.dataset.features, self.dataset.y
+        inputs = learn_inputs(features, training_rows, to_unit_range=True)
+        encoded = encode(inputs, features)
+        is_number = [isinstance(item, NumberInput) for item in inputs for _ in column_names(item)]
+        # A polynomial through d distinct points needs no more than degree d - 1.
+        reach = [
+            len(np.unique(values)) - 1 if number else 1
+            for values, number in zip(encoded, is_number, strict=True)
+        ]
+        terms = [
+            (column, degree)
+            for degree in range(1, self.rungs[-1].complexity + 1)
+            for column, most in enumerate(reach)
+            if degree <= most
+        ]
+        if len(terms) > _MOST_TERMS:
+            raise LimitError(
+                f"The top polynomial has {len(terms):,} terms; the limit is {_MOST_TERMS:,}. Lower"
+                " 'max_complexity', or name fewer 'features'."
+            )
+        table = np.empty((len(y), len(terms) + 2))
+        table[:, 0], table[:, -1] = 1, y - self._y_mean
+        polynomial_basis(encoded, terms, table[:, 1:-1])
+        return Basis(inputs, terms, table, np.array([0, *(degree for _, degree in terms)]))
+
+    def predict(self, split: Split) -> Floats:
+        basis = self._basis(split.train) if self._learns_inputs else self.basis
+        fit = nested_fit(triangle(basis.table, split.counts))
+        fitted_degrees = basis.degrees[fit.columns]
+        sizes = fitted_degrees.searchsorted(self._degrees, side="right")
+        wanted = basis.degrees.searchsorted(self._degrees, side="right")
+        supported = fitted_degrees[sizes - 1] == self._degrees
+        supported &= wanted <= np.count_nonzero(split.counts)
+        if self.dataset.classes:
+            return self._probabilities(basis, fit, sizes, supported, split)
+        weights = np.zeros((len(sizes), basis.table.shape[1]))
+        weights[:, fit.columns] = fit.weights(sizes)
+        weights[:, 0] += self._y_mean
+        weights[~supported] = np.nan
+        return _times_rows(weights, basis.table, split.test)
+
+    def _probabilities(self, basis, fit, sizes, supported, split):
+        raise NotImplementedError
+
+    def refit(self, rung: Rung) -> tuple[PolynomialModel, list[Note]]:
+        basis, rows = self.basis, self.dataset.row_count
+        size = int(basis.degrees.searchsorted(rung.complexity, side="right"))
+        factor = triangle(basis.table, np.ones(rows, np.intp))
+        fit = nested_fit(np.linalg.qr(factor[:, [*range(size), -1]], mode="r"))
+        terms = [basis.terms[column - 1] for column in fit.columns[1:]]
+        weights = fit.weights(np.array([len(fit.columns)]))
+        weights[0, 0] += self._y_mean
+        df = rows - len(fit.columns)
+        root = fit.inverse * np.sqrt(fit.rss / df) if df else None
+        model = PolynomialModel(
+            **self.dataset.model_fields,
+            inputs=basis.inputs,
+            degree=rung.complexity,
+            terms=terms,
+            weights=weights.tolist(),
+            rss=fit.rss,
+            coefficients=power_coefficients(
+                basis.inputs, terms, weights[0], root, alpha=self.options.alpha, df=df
+            ),
+        )
+        return model, []
+
+
+def _times_rows(weights: Floats, table: Floats, rows: Ints) -> Floats:
+    """weights @ table[rows].T, without a copy of all those rows at once."""
+    product, block = np.empty((len(weights), len(rows))), 2048
+    for start in range(0, len(rows), block):
+        chosen = slice(start, start + block)
+        np.matmul(weights, table.take(rows[chosen], axis=0).T, out=product[:, chosen])
+    return product
+
+
+build = PolynomialLadder

@@ -1,0 +1,144 @@
+"""The `fit` job: a data set in, a verdict and the selected model out."""
+
+from typing import Any
+
+import numpy as np
+
+from stats_engine.datasets.dataset import Dataset, read_dataset
+from stats_engine.errors import InputError, LimitError, quote
+from stats_engine.families import build_ladder
+from stats_engine.families.ladder import Ladder
+from stats_engine.metrics import METRICS
+from stats_engine.options.fit import FamilyName, FitOptions
+from stats_engine.parallel import single_threaded_blas
+from stats_engine.resampling.scoring import LadderScores, score_ladder
+from stats_engine.resampling.splits import Resampler
+from stats_engine.results.base import Note, Provenance
+from stats_engine.results.repeated_measures import RepeatedMeasuresResult, ScoreTable, Verdict
+from stats_engine.runtime import Runtime
+from stats_engine.selection.designs import DEFAULT_FOLDS, Design, make_design, named_design
+from stats_engine.selection.repeated_measures import Contest, check_margin, select
+from stats_engine.tables.read import read_table
+lazy from stats_engine.results.bic import BicResult
+lazy from stats_engine.selection.bic.engine import run_bic
+
+_FEATURE_LADDERS = ("linear", "logistic")
+
+
+def run_fit(
+    source: Any, options: FitOptions, runtime: Runtime
+) -> RepeatedMeasuresResult | BicResult:
+    check_margin(options)
+    if (resamples := max(options.resamples, options.folds or 0)) > runtime.limits.max_resamples:
+        raise LimitError(
+            f"{resamples:,} resamples were asked for; the limit is {runtime.limits.max_resamples:,}."
+        )
+    table = read_table(source, options, runtime.limits)
+    dataset, sha256 = read_dataset(table, options), table.sha256
+    del table  # frees the columns that the fit doesn't use
+    family = _family(dataset, options)
+    resolved = {
+        "task": dataset.task,
+        "family": family,
+        "engine": options.engine or ("bic" if family in _FEATURE_LADDERS else "repeated_measures"),
+        "features": [column.name for column in dataset.features],
+        "positive": dataset.classes[1] if dataset.classes and len(dataset.classes) == 2 else None,
+    }
+    options = options.model_copy(update=resolved)
+    with single_threaded_blas():
+        if options.engine == "bic":
+            return run_bic(dataset, options, runtime, sha256=sha256)
+        return _repeated_measures(family, dataset, options, runtime, sha256)
+
+
+def _family(dataset: Dataset, options: FitOptions) -> FamilyName:
+    by_features: FamilyName = "logistic" if dataset.classes else "linear"
+    is_curve = dataset.curve_x is not None and not dataset.classes
+    family = options.family or ("polynomial" if is_curve else by_features)
+    if family in _FEATURE_LADDERS and family != by_features:
+        raise InputError(f"Family '{family}' doesn't do {dataset.task}. Use '{by_features}'.")
+    if options.engine == "bic" and family not in (*_FEATURE_LADDERS, "polynomial"):
+        raise InputError(
+            f"Family '{family}' has no plain count of parameters, so BIC has no meaning for it."
+            " Use engine 'repeated_measures'."
+        )
+    return family
+
+
+def _metric(dataset: Dataset, options: FitOptions) -> str:
+    metric = options.metric or ("log_loss" if dataset.classes else "mse")
+    if METRICS[metric].task != dataset.task:
+        fitting = ", ".join(name for name, known in METRICS.items() if known.task == dataset.task)
+        raise InputError(f"Metric '{metric}' doesn't score {dataset.task}. Use one of: {fitting}.")
+    return metric
+
+
+def _design(dataset: Dataset, options: FitOptions) -> Design:
+    name = named_design(options) or ("bootstrap" if dataset.periods is None else "time_series")
+    if dataset.periods is not None and name != "time_series":
+        raise InputError(
+            f"Design '{name}' shuffles the rows, so it would train on the future of 'time'. Use"
+            " design 'time_series', or drop 'time'."
+        )
+    units = dataset.row_count if dataset.groups is None else int(dataset.groups.max()) + 1
+    return make_design(name, options, max(2, min(DEFAULT_FOLDS, units)))
+
+
+def _repeated_measures(
+    family: FamilyName, dataset: Dataset, options: FitOptions, runtime: Runtime, sha256: str
+) -> RepeatedMeasuresResult:
+    if options.criterion != "bic":
+        raise InputError("'criterion' belongs to engine 'bic'. Drop it, or set that engine.")
+    metric, design = _metric(dataset, options), _design(dataset, options)
+    extrapolate = options.extrapolate or design.name == "time_series"
+    ladder = build_ladder(family, dataset, options)
+    if len(ladder.rungs) > runtime.limits.max_models:
+        raise LimitError(
+            f"The ladder has {len(ladder.rungs):,} rungs; the limit is"
+            f" {runtime.limits.max_models:,}. Lower 'max_complexity'."
+        )
+    resampler = Resampler(dataset, design, resamples=options.resamples, seed=options.seed)
+    scores = score_ladder(ladder, resampler, metric, runtime, extrapolate=extrapolate)
+    contest = Contest(
+        scores=scores.values,
+        names=[rung.name for rung in scores.rungs],
+        complexity=np.array([rung.complexity for rung in scores.rungs], float),
+        better=METRICS[metric].better,
+        design=design,
+        metric=metric,
+        unsupported=len(ladder.rungs) - len(scores.rungs),
+    )
+    selection = select(contest, options)
+    verdict = selection.verdict
+    model, model_notes = ladder.refit(scores.rungs[contest.names.index(verdict.selected)])
+    resolved = {
+        "metric": metric,
+        "better": contest.better,
+        "resamples": len(resampler.labels),
+        "extrapolate": extrapolate,
+        "min_complexity": ladder.rungs[0].complexity,
+        "max_complexity": ladder.rungs[-1].complexity,
+    }
+    notes = [*dataset.notes, *scores.notes, *selection.notes, *model_notes]
+    return RepeatedMeasuresResult(
+        verdict=verdict,
+        **selection.fields,
+        model=model,
+        errors=ScoreTable(resamples=scores.labels, values=scores.values.tolist()),
+        sample=dataset.sample(),
+        settings=options.model_dump() | resolved | design.settings,
+        notes=notes + _short_ladder_notes(ladder, scores, verdict),
+        provenance=Provenance(input_sha256=sha256),
+    )
+
+
+def _short_ladder_notes(ladder: Ladder, scores: LadderScores, verdict: Verdict) -> list[Note]:
+    top = scores.rungs[-1]
+    if verdict.best != top.name or not ladder.can_grow:
+        return []
+    remedy = "Raise 'max_complexity'" if top == ladder.rungs[-1] else "Add rows"
+    message = (
+        f"The top rung, {quote(top.name)}, is the best, so the ladder may be too short. {remedy},"
+        " or try another family."
+    )
+    return [Note(code="ladder_too_short", message=message)]

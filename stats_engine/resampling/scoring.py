@@ -1,0 +1,115 @@
+"""Score every rung of a ladder on every resample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stats_engine.arrays import Floats, Ints
+from stats_engine.errors import InputError, quote_all
+from stats_engine.families.ladder import Ladder, Rung
+from stats_engine.metrics import METRICS
+from stats_engine.parallel import map_in_order
+from stats_engine.resampling.splits import Resampler, Split
+from stats_engine.results.base import Note
+from stats_engine.runtime import Runtime
+
+#: Errors this small beside the target are round-off. They count as none, so exact fits tie.
+_EXACT = 1e-13
+#: How far beyond its training range a polynomial may run before its error stops being a number.
+_LARGEST_SCORE = 1e280
+
+
+@dataclass(frozen=True)
+class LadderScores:
+    #: Shape (resamples, rungs), finite.
+    values: Floats
+    labels: list[str]
+    rungs: list[Rung]
+    notes: list[Note]
+
+
+def score_ladder(
+    ladder: Ladder, resampler: Resampler, metric: str, runtime: Runtime, *, extrapolate: bool
+) -> LadderScores:
+    dataset, score = ladder.dataset, METRICS[metric].score
+    x = dataset.curve_x if ladder.interpolates and not extrapolate else None
+    unscored = np.full(len(ladder.rungs), np.nan)
+
+    def score_split(index: int) -> tuple[Floats, int]:
+        split = resampler.split(index)
+        test = split.test if x is None else _within_training_range(x, split)
+        y = dataset.y[test]
+        if not len(y) or (metric == "auc" and y.min() == y.max()):
+            return unscored, -1
+        with np.errstate(over="ignore", invalid="ignore"):
+            predictions = ladder.predict(Split(split.counts, test))
+            scores = score(y, predictions)
+        if dataset.classes:  # a metric of ranks or of the likeliest class would hide the NaN
+            scores[np.isnan(predictions[:, 0, 0])] = np.nan
+        return scores, len(split.test) - len(test)
+
+    count = len(resampler.labels)
+    values, skipped = np.empty((count, len(ladder.rungs))), np.empty(count, np.intp)
+    outcomes = map_in_order(score_split, range(count), runtime, task_size=ladder.task_size)
+    for index, outcome in enumerate(outcomes):
+        values[index], skipped[index] = outcome
+        runtime.progress((index + 1) / (count + 1))
+
+    scored = skipped >= 0
+    notes = _unscored_notes(skipped, metric)
+    values = values[scored]
+    supported = (values < _LARGEST_SCORE).all(axis=0)
+    if not dataset.classes:
+        floor = _EXACT * np.abs(dataset.y).max()
+        values[values < (floor**2 if metric == "mse" else floor)] = 0
+    return LadderScores(
+        values=values[:, supported],
+        labels=[label for label, used in zip(resampler.labels, scored, strict=True) if used],
+        rungs=[rung for rung, used in zip(ladder.rungs, supported, strict=True) if used],
+        notes=notes
+        + _unsupported_notes([ladder.rungs[i] for i in np.flatnonzero(~supported)], ladder),
+    )
+
+
+def _within_training_range(x: Floats, split: Split) -> Ints:
+    trained, held = x.compress(split.counts > 0), x[split.test]
+    return split.test[(held >= trained.min()) & (held <= trained.max())]
+
+
+def _unscored_notes(skipped: Ints, metric: str) -> list[Note]:
+    """`skipped` counts each resample's unscored rows, and is -1 where nothing could be scored."""
+    notes, empty = [], int((skipped < 0).sum())
+    cause = (
+        "hold out only one class, which has no AUC"
+        if metric == "auc"
+        else "hold out no row within their training range"
+    )
+    if len(skipped) - empty < max(2, len(skipped) / 2):
+        remedy = "another 'metric'" if metric == "auc" else "'extrapolate'"
+        raise InputError(
+            f"{empty} of the {len(skipped)} resamples {cause}. Use larger held-out parts"
+            f" ('design', 'folds', 'resamples') or {remedy}."
+        )
+    if empty:
+        message = f"Left out {empty} of the {len(skipped)} resamples, which {cause}."
+        notes.append(Note(code="resamples_left_out", message=message))
+    if rows := skipped[skipped > 0].sum():
+        message = (
+            f"Held-out rows beyond their resample's training range were not scored ({rows:,} over"
+            " all resamples), so the verdict holds within the range of the data."
+        )
+        notes.append(Note(code="extrapolation_not_scored", message=message))
+    return notes
+
+
+def _unsupported_notes(left_out: list[Rung], ladder: Ladder) -> list[Note]:
+    if not left_out:
+        return []
+    names = quote_all((rung.name for rung in left_out), 3)
+    cause = "some resamples have too few distinct training rows, or too lopsided a spread, to fit"
+    if len(left_out) == len(ladder.rungs):
+        raise InputError(
+            f"No model could be scored ({names}): {cause} it. Add rows, use fewer features, or"
+            " lower 'min_complexity'."
+        )
+    return [Note(code="rungs_left_out", message=f"Left out {names}: {cause} them.")]
