@@ -1,0 +1,263 @@
+"""Every change to a job's state. Each method is one transaction."""
+
+import dataclasses
+import hashlib
+import itertools
+import json
+import socket
+from collections.abc import Collection, Iterator
+from typing import IO, Any
+
+import sqlalchemy as sa
+
+from stats_engine.errors import InputError
+from stats_engine.jobs import Kind
+from worker.database import Database
+from worker.jobs import UNFINISHED, Claim, Job, JobFailure, Lane, Status, Submission
+from worker.schema import input_chunks, jobs
+from worker.settings import Settings
+
+CHUNK_BYTES = 2**20
+MAX_LOST_ATTEMPTS = 3
+LOST = (
+    f"The process that ran this job died {MAX_LOST_ATTEMPTS} times. If no worker was stopped,"
+    " the machine may have run out of memory: send a smaller table, or see the server's log."
+)
+
+JOB = [jobs.c[field.name] for field in dataclasses.fields(Job)]
+JOB_WITHOUT_RESULT = JOB[:-1]
+# Literals, not parameters, so that a prepared statement's plan can rely on them.
+IS_QUEUED = jobs.c.status == sa.literal_column("'queued'")
+IS_RUNNING = jobs.c.status == sa.literal_column("'running'")
+IS_THE_JOB = jobs.c.id == sa.bindparam("job_id")
+IS_OWNED = IS_THE_JOB & (jobs.c.owner == sa.bindparam("job_owner"))
+#: The fence: once a job is cancelled, erased or claimed again, the old claim can write nothing.
+IS_CLAIMED = IS_THE_JOB & IS_RUNNING & (jobs.c.attempt == sa.bindparam("claimed_attempt"))
+
+
+class QueueFull(Exception):
+    """Too many jobs are waiting."""
+
+
+class JobStore:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database = database
+        self._host = socket.gethostname()
+        now, lease = database.now, database.now + settings.lease_seconds
+        self._announce = database.announcement(jobs.c.id)
+
+        # The statements of every job are built once: building costs more than running them.
+        given = [
+            "id",
+            "owner",
+            "kind",
+            "lane",
+            "label",
+            "options",
+            "idempotency_key",
+            "fingerprint",
+        ]
+        row: dict[str, Any] = {name: sa.bindparam(name, type_=sa.Text) for name in given}
+        row |= dict.fromkeys(["progress", "attempt", "lost_attempts"], sa.literal_column("0"))
+        row |= {"status": sa.literal("queued"), "created_at": now}
+        queued = sa.select(sa.func.count()).where(IS_QUEUED).scalar_subquery()
+        self._insert_if_room = (
+            database.insert(jobs)
+            .from_select(row, sa.select(*row.values()).where(queued < settings.max_queued_jobs))
+            .on_conflict_do_nothing()
+            .returning(*JOB_WITHOUT_RESULT)
+        )
+        self._insert_chunk = input_chunks.insert()
+        self._get = sa.select(*JOB).where(IS_OWNED)
+        self._claim = (
+            jobs.update()
+            .where(IS_THE_JOB, IS_QUEUED)
+            .values(status="running", attempt=jobs.c.attempt + 1, host=self._host)
+            .values(started_at=now, lease_until=lease)
+            .returning(jobs.c.id, jobs.c.attempt, jobs.c.kind, jobs.c.options)
+        )
+        self._read_chunks = (
+            sa.select(input_chunks.c.source, input_chunks.c.content)
+            .where(input_chunks.c.job_id == sa.bindparam("job_id"))
+            .order_by(input_chunks.c.source, input_chunks.c.position)
+        )
+        self._renew = jobs.update().where(IS_CLAIMED).values(lease_until=lease)
+        self._finish = (
+            jobs.update()
+            .where(IS_CLAIMED)
+            .values(finished_at=now)
+            .returning(*JOB_WITHOUT_RESULT, self._announce)
+        )
+
+    # What an owner does
+
+    def submit(self, new: Submission) -> Job:
+        """Commit a job with its input. A repeated idempotency key gives the first job instead."""
+        fingerprint = _fingerprint(new) if new.idempotency_key else None
+        values = vars(new) | {"fingerprint": fingerprint}
+        del values["sources"]
+        with self.database.write() as connection:
+            if row := connection.execute(self._insert_if_room, values).first():
+                for source, file in enumerate(new.sources):
+                    for position, content in enumerate(_chunks(file)):
+                        chunk = {"source": source, "position": position, "content": content}
+                        connection.execute(self._insert_chunk, {"job_id": new.id, **chunk})
+                return Job(*row)
+            first = sa.select(*JOB, jobs.c.fingerprint).where(
+                jobs.c.owner == new.owner, jobs.c.idempotency_key == new.idempotency_key
+            )
+            if not new.idempotency_key or not (row := connection.execute(first).first()):
+                raise QueueFull
+        if row.fingerprint != fingerprint:
+            raise InputError(
+                f"This Idempotency-Key belongs to job {row.id}, whose data or options differ."
+                " Send a new key."
+            )
+        return Job(*row[:-1])
+
+    def get(self, owner: str, job_id: str) -> Job | None:
+        with self.database.read() as connection:
+            row = connection.execute(self._get, {"job_id": job_id, "job_owner": owner}).first()
+        return Job(*row) if row else None
+
+    def newest(self, owner: str, limit: int, before: str | None, **equal: str | None) -> list[Job]:
+        """An owner's jobs without their results, filtered by the columns that have a value."""
+        query = sa.select(*JOB_WITHOUT_RESULT).where(jobs.c.owner == owner)
+        query = query.where(*(jobs.c[name] == value for name, value in equal.items() if value))
+        if before:
+            query = query.where(jobs.c.id < before)
+        return [Job(*row) for row in self._read(query.order_by(jobs.c.id.desc()).limit(limit))]
+
+    def cancel(self, owner: str, job_id: str) -> Job | None:
+        """Cancel a job unless it has ended, and return it as it now stands."""
+        update = jobs.update().where(IS_OWNED, IS_QUEUED | IS_RUNNING).returning(self._announce)
+        update = update.values(status="cancelled", finished_at=self.database.now)
+        self._write(update, {"job_id": job_id, "job_owner": owner})
+        return self.get(owner, job_id)
+
+    def delete(self, owner: str, job_id: str) -> bool:
+        delete = jobs.delete().where(IS_OWNED).returning(self._announce)
+        return bool(self._write(delete, {"job_id": job_id, "job_owner": owner}))
+
+    # What a runner does
+
+    def claim(self, job_id: str) -> tuple[Claim, list[bytes]] | None:
+        """Take a queued job and its input. Of several rivals, one succeeds."""
+        with self.database.write() as connection:
+            if not (row := connection.execute(self._claim, {"job_id": job_id}).first()):
+                return None
+            chunks = connection.execute(self._read_chunks, {"job_id": job_id}).all()
+        sources = itertools.groupby(chunks, lambda chunk: chunk.source)
+        return Claim(*row), [b"".join(chunk.content for chunk in group) for _, group in sources]
+
+    def renew(self, claim: Claim, progress: float) -> bool:
+        """Extend the lease. False means that the claim is void, and the work should stop."""
+        with self.database.write() as connection:
+            return connection.execute(self._renew, _fence(claim, progress=progress)).rowcount > 0
+
+    def succeed(self, claim: Claim, result: str, outputs: str) -> Job | None:
+        values = _fence(claim, status="succeeded", progress=1, result=result, outputs=outputs)
+        rows = self._write(self._finish, values)
+        return Job(*rows[0][:-1], result=result) if rows else None  # type: ignore[misc]
+
+    def fail(self, claim: Claim, failure: JobFailure) -> Job | None:
+        # Postgres takes no NUL, and neither database a lone surrogate.
+        detail = failure.detail.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
+        values = _fence(claim, status="failed", error_code=failure.code, error_detail=detail)
+        rows = self._write(self._finish, values)
+        return Job(*rows[0][:-1]) if rows else None
+
+    def release(self, claim: Claim) -> None:
+        """Hand a job back through no fault of its own."""
+        self._write(_requeue(IS_CLAIMED), _fence(claim))
+
+    def abandon(self, claim: Claim) -> None:
+        """End the lease now, so that the next sweep counts this attempt as lost."""
+        update = jobs.update().where(IS_CLAIMED).values(lease_until=0).returning(jobs.c.id)
+        self._write(update, _fence(claim))
+
+    def running_here(self) -> int:
+        """How many jobs outside the short lane share this machine's cores."""
+        here = IS_RUNNING & (jobs.c.lane != "short") & (jobs.c.host == self._host)
+        return int(self._read(sa.select(sa.func.count()).where(here))[0][0])
+
+    # What the sweeper and the operator do
+
+    def recover_expired(self) -> list[tuple[str, Status]]:
+        """Queue again each job whose lease ran out, or fail it if that keeps happening."""
+        expired = IS_RUNNING & (jobs.c.lease_until < self.database.now)
+        lost = jobs.c.lost_attempts + 1
+        give_up = (
+            jobs.update()
+            .where(expired, lost >= MAX_LOST_ATTEMPTS)
+            .values(status="failed", error_code="lost", error_detail=LOST, lost_attempts=lost)
+            .values(finished_at=self.database.now)
+            .returning(jobs.c.id, jobs.c.status, self._announce)
+        )
+        retry = _requeue(expired & (lost < MAX_LOST_ATTEMPTS)).values(lost_attempts=lost)
+        with self.database.write() as connection:
+            rows = [*connection.execute(give_up), *connection.execute(retry)]
+        return [(row.id, row.status) for row in rows]
+
+    def oldest_queued(self, lane: Lane, limit: int) -> list[str]:
+        query = sa.select(jobs.c.id).where(IS_QUEUED, jobs.c.lane == lane)
+        return [row.id for row in self._read(query.order_by(jobs.c.id).limit(limit))]
+
+    def backlog(self) -> dict[Lane, tuple[int, float]]:
+        """For each lane with queued jobs: how many, and the age of the oldest in seconds."""
+        age = self.database.now - sa.func.min(jobs.c.created_at)
+        query = sa.select(jobs.c.lane, sa.func.count(), age).where(IS_QUEUED).group_by(jobs.c.lane)
+        return {lane: (count, seconds) for lane, count, seconds in self._read(query)}
+
+    def counts(self) -> dict[tuple[Kind, Status], int]:
+        by = jobs.c.kind, jobs.c.status
+        rows = self._read(sa.select(*by, sa.func.count()).group_by(*by))
+        return {(kind, status): count for kind, status, count in rows}
+
+    def unfinished(self, job_ids: Collection[str]) -> set[str]:
+        query = sa.select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED))
+        batches = itertools.batched(job_ids, 5000, strict=False)
+        return {row.id for ids in batches for row in self._read(query.where(jobs.c.id.in_(ids)))}
+
+    def erase_spent_inputs(self) -> None:
+        """Nothing reads the input of a job that has ended."""
+        ended = sa.select(jobs.c.finished_at).where(jobs.c.id == input_chunks.c.job_id)
+        with self.database.write() as connection:
+            connection.execute(input_chunks.delete().where(ended.scalar_subquery().is_not(None)))
+
+    def erase_older_than(self, seconds: float) -> int:
+        """Erase some jobs that ended that long ago: few enough to keep the transaction short."""
+        old = sa.select(jobs.c.id).where(jobs.c.finished_at < self.database.now - seconds)
+        delete = jobs.delete().where(jobs.c.id.in_(old.limit(1000).correlate(None)))
+        return len(self._write(delete.returning(jobs.c.id)))
+
+    def _read(self, query: sa.Executable) -> list[Any]:
+        with self.database.read() as connection:
+            return list(connection.execute(query))
+
+    def _write(self, change: sa.Executable, values: dict[str, Any] | None = None) -> list[Any]:
+        with self.database.write() as connection:
+            return list(connection.execute(change, values))
+
+
+def _fence(claim: Claim, **values: object) -> dict[str, Any]:
+    return {"job_id": claim.id, "claimed_attempt": claim.attempt, **values}
+
+
+def _requeue(condition: sa.ColumnElement[bool]) -> sa.Update:
+    update = jobs.update().where(condition).values(status="queued", progress=0, started_at=None)
+    return update.returning(jobs.c.id, jobs.c.status)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    """At least one chunk, so that an empty source is still a source."""
+    file.seek(0)
+    yield file.read(CHUNK_BYTES)
+    while chunk := file.read(CHUNK_BYTES):
+        yield chunk
+
+
+def _fingerprint(new: Submission) -> str:
+    digests = [[hashlib.sha256(c).hexdigest() for c in _chunks(file)] for file in new.sources]
+    content = json.dumps([new.kind, new.label, new.options, digests])
+    return hashlib.sha256(content.encode()).hexdigest()
