@@ -13,15 +13,15 @@ _BLOCK_ROWS = 1024
 _WORST_CONDITION = 1e11
 
 
-def triangle(table: Floats, counts: Ints) -> Floats:
+def triangle(table: Floats, counts: Ints, columns: list[int] | None = None) -> Floats:
     """The square R of the QR of `table` (rows, columns), with row i taken counts[i] times."""
-    width = table.shape[1]
+    width = table.shape[1] if columns is None else len(columns)
     rows = np.flatnonzero(counts)
     size = max(_BLOCK_ROWS, 4 * width)
     factor = np.zeros((width, width))
     for start in range(0, len(rows), size):
         chosen = rows[start : start + size]
-        block = table.take(chosen, axis=0)
+        block = table[chosen] if columns is None else table[chosen][:, columns]
         block *= np.sqrt(counts[chosen])[:, None]
         found = np.linalg.qr(np.concatenate([factor, block]) if start else block, mode="r")
         factor[: len(found)] = found

@@ -19,7 +19,7 @@ from stats_engine.datasets.encoding import (
     learn_inputs,
 )
 from stats_engine.errors import LimitError
-from stats_engine.families.basis import polynomial_basis
+from stats_engine.families.basis import apply_weights, polynomial_basis
 from stats_engine.families.ladder import Ladder, Rung, complexity_range
 from stats_engine.families.least_squares import nested_fit, triangle
 from stats_engine.families.powers import power_coefficients
@@ -27,10 +27,10 @@ from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, NumberInput, PolynomialModel
+lazy from stats_engine.families.logits import SEPARATION, nested_logits
 
 _TOP_DEGREE, _MOST_DEGREE = 25, 100
-#: With many features the default ladder stops at about the first; the second is a limit.
-_USUAL_TERMS, _MOST_TERMS = 400, 4000
+_MOST_TERMS = 4000
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class PolynomialLadder(Ladder):
     def __init__(self, dataset: Dataset, options: FitOptions) -> None:
         super().__init__(dataset, options)
         numbers = sum(column.kind != "text" for column in dataset.features)
-        last = min(_TOP_DEGREE, max(2, _USUAL_TERMS // numbers)) if numbers else 1
+        last = _usual_top_degree(dataset, numbers)
         degrees = complexity_range(options, least=0, first=1, last=last, most=_MOST_DEGREE)
         self.rungs = [Rung(f"degree {degree}", degree) for degree in degrees]
         self.can_grow = bool(numbers)
@@ -98,38 +98,63 @@ class PolynomialLadder(Ladder):
         supported = fitted_degrees[sizes - 1] == self._degrees
         supported &= wanted <= np.count_nonzero(split.counts)
         if self.dataset.classes:
-            return self._probabilities(basis, fit, sizes, supported, split)
+            return self._probabilities(basis, fit, sizes * supported, split)
         weights = np.zeros((len(sizes), basis.table.shape[1]))
         weights[:, fit.columns] = fit.weights(sizes)
         weights[:, 0] += self._y_mean
         weights[~supported] = np.nan
         return _times_rows(weights, basis.table, split.test)
 
-    def _probabilities(self, basis, fit, sizes, supported, split):
-        raise NotImplementedError
+    def _probabilities(self, basis: Basis, fit: NestedFit, sizes: Ints, split: Split) -> Floats:
+        assert self.dataset.classes
+        held = basis.table[np.ix_(split.test, fit.columns[1:])].T
+        shape = (len(self.rungs), len(split.test), len(self.dataset.classes))
+        probabilities, rungs = np.full(shape, np.nan), np.flatnonzero(sizes)
+        fits = nested_logits(basis.table, fit, sizes[rungs], self.dataset.y, shape[2], split.counts)
+        for rung, logits in zip(rungs, fits, strict=True):
+            columns = held[: sizes[rung] - 1]
+            probabilities[rung] = apply_weights(logits.weights, columns, classes=True)
+        return probabilities
 
     def refit(self, rung: Rung) -> tuple[PolynomialModel, list[Note]]:
-        basis, rows = self.basis, self.dataset.row_count
+        basis, dataset = self.basis, self.dataset
         size = int(basis.degrees.searchsorted(rung.complexity, side="right"))
-        factor = triangle(basis.table, np.ones(rows, np.intp))
-        fit = nested_fit(np.linalg.qr(factor[:, [*range(size), -1]], mode="r"))
+        counts = np.ones(dataset.row_count, np.intp)
+        fit = nested_fit(triangle(basis.table, counts, columns=[*range(size), -1]))
+        size = len(fit.columns)
         terms = [basis.terms[column - 1] for column in fit.columns[1:]]
-        weights = fit.weights(np.array([len(fit.columns)]))
-        weights[0, 0] += self._y_mean
-        df = rows - len(fit.columns)
-        root = fit.inverse * np.sqrt(fit.rss / df) if df else None
+        if dataset.classes:
+            classes = len(dataset.classes)
+            (logits,) = nested_logits(basis.table, fit, [size], dataset.y, classes, counts)
+            weights, covariance, df = logits.weights, logits.covariance, None
+            notes = [SEPARATION] if logits.separated else []
+        else:
+            weights, df, notes = fit.weights(np.array([size])), dataset.row_count - size, []
+            weights[0, 0] += self._y_mean
+            covariance = fit.inverse @ fit.inverse.T * (fit.rss / df) if df else None
+        coefficients = power_coefficients(
+            basis.inputs, terms, weights, covariance, dataset.classes, self.options.alpha, df
+        )
         model = PolynomialModel(
-            **self.dataset.model_fields,
+            **dataset.model_fields,
             inputs=basis.inputs,
             degree=rung.complexity,
             terms=terms,
             weights=weights.tolist(),
-            rss=fit.rss,
-            coefficients=power_coefficients(
-                basis.inputs, terms, weights[0], root, alpha=self.options.alpha, df=df
-            ),
+            rss=None if dataset.classes else fit.rss,
+            coefficients=[] if notes else coefficients,
         )
-        return model, []
+        return model, notes
+
+
+def _usual_top_degree(dataset: Dataset, numbers: int) -> int:
+    """With several numeric features, stop where terms outrun what the rows could ever support."""
+    if numbers < 2:
+        return _TOP_DEGREE if numbers else 1
+    terms = min(400, dataset.row_count // 2)
+    if dataset.classes:
+        terms = min(100, int(np.bincount(dataset.y.astype(np.intp)).min()) // 2)
+    return min(_TOP_DEGREE, max(2, terms // numbers))
 
 
 def _times_rows(weights: Floats, table: Floats, rows: Ints) -> Floats:
