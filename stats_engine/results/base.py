@@ -43,5 +43,23 @@ class Result(Record):
         """Apply a fit's selected model to a table. The options say how the table is read."""
         return predicting.predict(self, data, ReadOptions.parse(options), Limits())
 
+    def report(self, format: reports.Format = "text") -> str:
+        """The report as `text`, `markdown`, a self-contained `html` page or a gate's `junit`."""
+        return reports.render(self, format)
+
+    def to_csv(self, name: str = "models") -> str:
+        """A table as CSV text: `models`, `errors`, `pairs` or `coefficients`."""
+        return reports.table_csv(self, name)
+
+    def plot(self, name: str | None = None) -> reports.Plot:
+        """A plot, by default the most telling one. A notebook shows it, and `save` writes it."""
+        return reports.Plot(self, name)
+
     def __str__(self) -> str:
-        return reports.render(self, "text")
+        return self.report().rstrip()
+
+    def _repr_html_(self) -> str:
+        return reports.notebook_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
