@@ -6,6 +6,8 @@ from stats_engine.results.base import Record
 
 class MatrixReading(Record):
     layout: str
+    #: The tool whose export this is: scikit-learn, caret or tidymodels.
+    export: str | None = None
     label_column: str | None
     rows: int
     metric: str | None

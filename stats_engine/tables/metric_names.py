@@ -1,6 +1,7 @@
 """Which way the well-known metrics point."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from stats_engine.options.base import Better
@@ -30,6 +31,18 @@ _NEUTRAL = frozenset(
     one hinge huber pinball hamming poisson gamma tweedie cohen cohens s corrcoef trad pr
     """.split()  # noqa: SIM905
 )
+_SYNONYMS = {
+    "acc": "accuracy",
+    "rocauc": "auc",
+    "roc": "auc",
+    "rsq": "r2",
+    "rsquared": "r2",
+    "kap": "kappa",
+    "mnlogloss": "logloss",
+    "meansquarederror": "mse",
+    "rootmeansquarederror": "rmse",
+    "meanabsoluteerror": "mae",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -57,3 +70,20 @@ def direction_of(metric_name: str) -> Better | None:
     if len(set(found)) != 1 and not (found and metric_name.startswith("d2_")):
         return None
     return "higher" if (found[0] == "higher") != negated else "lower"
+
+
+def find_metric(wanted: str, names: Sequence[str]) -> str | None:
+    """The one of a table's metrics that is meant: `mae` finds `test_MAE` and `neg_mae`."""
+    if wanted in names:
+        return wanted
+    for key in (str.casefold, _plain):
+        found = [name for name in names if key(name) == key(wanted)]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def _plain(name: str) -> str:
+    words = re.findall(r"[^\W_]+", name.casefold())
+    plain = "".join(word for word in words if word not in ("test", "neg", "score"))
+    return _SYNONYMS.get(plain, plain)

@@ -1,41 +1,105 @@
 """Any source in, a table out."""
 
-import csv
 import hashlib
+import io
 import os
-from collections.abc import Mapping
+import re
 from pathlib import Path
 from typing import Any
+lazy import gzip
+lazy import zlib
 
 import numpy as np
+lazy import charset_normalizer
 
+from stats_engine.errors import InputError, quote
 from stats_engine.options.reading import ReadOptions
 from stats_engine.runtime import Limits
-from stats_engine.tables.table import Column, Table
+from stats_engine.tables.assemble import Sheet, assemble, check_size
+from stats_engine.tables.cells import Texts
+from stats_engine.tables.table import Table
+lazy from stats_engine.tables.arrow import read_parquet
+lazy from stats_engine.tables.delimited import read_delimited
+lazy from stats_engine.tables.objects import read_json, read_object
+lazy from stats_engine.tables.workbook import read_workbook
+
+_JSON = re.compile(rb'\s*(?:\{\s*["}\']|\[\s*(?:[\[{"\]]|[-\d][-+\d.eE]*\s*,))')
+_SAVE_AS = "Save it as CSV, xlsx, Parquet or JSON."
 
 
 def read_table(source: Any, options: ReadOptions, limits: Limits) -> Table:
+    """Read bytes, a path, a data frame, an array, a map of columns or a fitted search."""
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
-        source = Path(source).read_bytes()
-    if isinstance(source, bytes):
-        header, *rows = csv.reader(source.decode().splitlines())
-        pairs = list(zip(header, zip(*rows, strict=True), strict=True))
-    elif isinstance(source, Mapping) or hasattr(source, "columns"):
-        pairs = [(name, source[name]) for name in getattr(source, "columns", source)]
+        source = _read_file(source, limits)
+    elif isinstance(source, io.IOBase):
+        content = source.read(limits.max_input_bytes + 1)
+        source = content.encode() if isinstance(content, str) else content
+    if isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+        check_size(len(data), limits)
+        sheet, digest = _read_bytes(data, options, limits), hashlib.sha256(data).hexdigest()
     else:
-        pairs = [(str(i + 1), cells) for i, cells in enumerate(np.asarray(source).T)]
-    columns = tuple(_column(str(name), list(cells)) for name, cells in pairs)
-    content = source if isinstance(source, bytes) else b"".join(c.values.tobytes() for c in columns)
-    return Table(columns, hashlib.sha256(content).hexdigest())
+        sheet = read_object(source, options, limits)
+        sheet.keyed = False  # in Python, the order is the user's own
+        digest = _digest(sheet)
+    return assemble(sheet, digest, options, limits)
 
 
-def _column(name: str, cells: list[Any]) -> Column:
-    cells = [None if cell in ("", "NA") else cell for cell in cells]
+def _read_file(path: str | os.PathLike[str], limits: Limits) -> bytes:
     try:
-        return Column(name, "number", np.array(cells, dtype=float))
-    except ValueError:
-        levels = {c: i for i, c in enumerate(dict.fromkeys(c for c in cells if c is not None))}
-        codes = np.array([levels.get(cell) for cell in cells], dtype=float)
-        return Column(name, "text", codes, tuple(map(str, levels)))
+        check_size(Path(path).stat().st_size, limits)
+        with Path(path).open("rb") as file:
+            return file.read(limits.max_input_bytes + 1)
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        hint = " A str is taken as a path; pass a table's text as bytes." * ("\n" in str(path))
+        raise InputError(f"The file {quote(path, 200)} can't be read: {reason}.{hint}") from None
+
+
+def _read_bytes(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.max_input_bytes + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"The gzip file is damaged or cut short: {error}.") from None
+        check_size(len(data), limits, " once decompressed")
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(data, options, limits)
+    if options.sheet is not None:
+        raise InputError("'sheet' is set, but the input is not an xlsx workbook.")
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\x15" in data[4:6]):
+        return read_parquet(data, limits)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"The input is an old (xls) or password-protected workbook. {_SAVE_AS}")
+
+    decoded = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    ).best()
+    if decoded is not None and (decoded.encoding != "utf_8" or decoded.bom):
+        data = str(decoded).encode()
+    if decoded is None or len(re.findall(rb"[\0-\x08]", data[:2000])) > len(data[:2000]) // 50 + 1:
+        raise InputError(
+            "The input is not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252."
+            f" {_SAVE_AS}"
+        )
+    if not data or data.isspace():
+        raise InputError("The input is empty.")
+    if _JSON.match(data):
+        return read_json(str(decoded), options, limits)
+    if re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)", data):
+        raise InputError(f"The input is a web page or XML, not a table. {_SAVE_AS}")
+    del decoded
+    return read_delimited(data, options, limits)
+
+
+def _digest(sheet: Sheet) -> str:
+    digest = hashlib.sha256(repr(sheet.names).encode())
+    for cells in sheet.columns:
+        if isinstance(cells, Texts):
+            digest.update(repr(cells.texts).encode())
+        digest.update(np.asarray(cells.codes if isinstance(cells, Texts) else cells).tobytes())
+    return digest.hexdigest()

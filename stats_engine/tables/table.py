@@ -1,14 +1,46 @@
 """A table of typed columns, whatever format it came in."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from stats_engine.arrays import Floats
+import numpy as np
+
+from stats_engine.arrays import Floats, Ints
 from stats_engine.errors import InputError, quote, suggest
 from stats_engine.results.base import Note
+from stats_engine.tables.cells import Texts, number_text
+from stats_engine.tables.scores import ShownDesign
 
 
 @dataclass(frozen=True)
+class Places:
+    """Where each row stands in the user's file."""
+
+    word: str
+    numbers: range | Ints
+
+    def __getitem__(self, row: int) -> str:
+        return f"{self.word} {self.numbers[row]}"
+
+
+def folded(text: str) -> str:
+    """What is left of a name without its letter case and padding."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """The position of a name, forgiving letter case and padding where only one name fits."""
+    if name in names:
+        return names.index(name)
+    wanted = folded(name)
+    found = [position for position, other in enumerate(names) if folded(other) == wanted]
+    return found[0] if len(found) == 1 else None
+
+
+# Not frozen, which would triple the cost of making one; treat it as read-only.
+@dataclass(slots=True, eq=False)
 class Column:
     name: str
     kind: Literal["number", "date", "text"]
@@ -18,19 +50,59 @@ class Column:
     levels: tuple[str, ...] = ()
     #: Whether the numbers were written with a percent sign: 93.1% is held as 93.1.
     percent: bool = False
-    #: Why the column can't be used, such as a stray word among numbers.
+    #: Why `values` can't be trusted, such as a stray word among numbers. The labels still can.
     fault: str | None = None
+    #: The cells as written, where `values` doesn't give them back.
+    written: Texts | None = None
+    places: Places | None = None
 
     def require_clean(self) -> None:
+        """Refuse a column of numbers or dates that holds anything else. Call it before use."""
         if self.fault:
             raise InputError(self.fault)
+        infinite = np.isinf(self.values)
+        if infinite.any():
+            row = int(infinite.argmax())
+            place = self.places[row] if self.places else f"row {row + 1}"
+            raise InputError(
+                f"Column {quote(self.name)}, {place}: '{self.values[row]}' is not a finite number."
+                " Correct the cell, or empty it if the value is missing."
+            )
 
     def labels(self) -> list[str | None]:
         """The text of each cell; None where it is missing."""
-        return [
-            None if v != v else self.levels[int(v)] if self.kind == "text" else f"{v:.15g}"
-            for v in self.values.tolist()
-        ]
+        text = self.as_text()
+        codes = np.where(np.isnan(text.values), -1, text.values).astype(np.intp)
+        labels: list[str | None] = np.array([*text.levels, None], dtype=object)[codes].tolist()
+        return labels
+
+    def as_text(self) -> Column:
+        """The column as labels, such as groups. Stray cells and long identifiers are no harm."""
+        if self.kind == "text":
+            return self
+        if self.written and len(self.written) == len(self.values):
+            return text_column(self.name, self.written.codes, self.written.texts)
+        distinct, codes = np.unique(self.values, return_inverse=True)
+        spell = _date_text if self.kind == "date" else number_text
+        return text_column(self.name, codes, [spell(value) for value in distinct.tolist()])
+
+
+def _date_text(days: float) -> str:
+    if days != days:
+        return ""
+    moment = np.datetime64(round(days * 86_400_000), "ms")
+    return str(moment).removesuffix(".000").removesuffix("T00:00:00")
+
+
+def text_column(name: str, codes: Ints, labels: Sequence[str]) -> Column:
+    """The column whose cells are `labels[codes]`. Equal labels merge; an empty one is missing."""
+    first_rows = np.full(len(labels), len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    order = np.argsort(first_rows)[: np.count_nonzero(first_rows < len(codes))].tolist()
+    levels = tuple(dict.fromkeys(label for code in order if (label := labels[code])))
+    positions = {level: position for position, level in enumerate(levels)}
+    recoded = np.array([positions.get(label, np.nan) for label in labels], dtype=float)
+    return Column(name, "text", recoded[codes], levels)
 
 
 @dataclass(frozen=True)
@@ -38,6 +110,14 @@ class Table:
     columns: tuple[Column, ...]
     sha256: str
     notes: tuple[Note, ...] = ()
+    #: A saved row index or a data frame's index. It is data only to those who ask for it by name.
+    index: tuple[Column, ...] = ()
+    places: Places | None = None
+    #: The columns were a JSON object's keys, which a client may have sorted.
+    keyed: bool = False
+    #: What a fitted search says of itself.
+    design: ShownDesign | None = None
+    metric: str | None = None
 
     @property
     def row_count(self) -> int:
@@ -45,12 +125,15 @@ class Table:
 
     def column(self, name: str, option: str) -> Column:
         """The column that `option` names."""
-        for column in self.columns:
-            if column.name == name:
-                return column
-        names = [column.name for column in self.columns]
-        raise InputError(f"'{option}': there is no column {quote(name)}. {suggest(name, names)}")
+        columns = self.columns + self.index
+        names = [column.name for column in columns]
+        position = find_name(name, names)
+        if position is None:
+            raise InputError(
+                f"'{option}': there is no column {quote(name)}. {suggest(name, names)}"
+            )
+        return columns[position]
 
     def place(self, row: int) -> str:
         """Where a row stands in the user's file, for messages."""
-        return f"row {row + 1}"
+        return self.places[row] if self.places else f"row {row + 1}"

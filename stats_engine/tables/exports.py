@@ -1,0 +1,121 @@
+"""Tables as scikit-learn, caret and tidymodels write them."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from stats_engine.errors import InputError
+from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
+from stats_engine.tables.layouts import wide
+from stats_engine.tables.long import pivot, rows_of_metric
+from stats_engine.tables.roles import is_label
+from stats_engine.tables.table import Column, text_column
+
+_SPLIT = re.compile(r"(split\d+)_test_(.+)", re.IGNORECASE)
+
+
+def read_export(request: Request) -> Draft | None:
+    """The export's matrix, or None if the table is not one."""
+    columns = request.table.index + request.table.columns
+    header = "\n".join([column.name for column in columns]).lower()
+    if not any(sign in header for sign in ("_test_", ".metric", "~", "sd")):
+        return None
+    by_name = dict(zip(header.split("\n"), columns, strict=True))
+    if any(map(_SPLIT.fullmatch, by_name)):
+        return _scikit_learn(request, by_name)
+    if any(name.startswith("mean_test_") for name in by_name):
+        raise means_only("Export all of cv_results_, with its split0_test_... columns.")
+    if ".metric" in by_name:
+        return _tidymodels(request, by_name)
+    scores = [column for column in request.table.columns if not is_label(column)]
+    if scores and all(column.name.count("~") == 1 for column in scores):
+        return _caret(request, scores)
+    if any(name + "sd" in by_name for name in ("accuracy", "rmse", "roc", "logloss")):
+        raise means_only(
+            "In caret, export resamples(...)$values, or fit$resample with returnResamp = 'all'."
+        )
+    return None
+
+
+def _scikit_learn(request: Request, by_name: dict[str, Column]) -> Draft:
+    splits = [(match, c) for c in by_name.values() if (match := _SPLIT.fullmatch(c.name))]
+    metrics = list(dict.fromkeys(match[2] for match, _ in splits))
+    if request.table.metric and metrics == ["score"] and request.options.metric != "score":
+        metric = metrics[0]
+        request.choose_metric([request.table.metric])
+    else:
+        metric = request.choose_metric(metrics, has_primary=True)
+    chosen = sorted((int(m[1][5:14]), m[1].lower(), c.name) for m, c in splits if m[2] == metric)
+    values, percent = stacked([request.table.column(name, "metric") for *_, name in chosen])
+
+    rows = np.arange(request.table.row_count)
+    if "n_resources" in by_name and "iter" in by_name:
+        rounds = np.nan_to_num(by_name["iter"].values)
+        rows = rows[rounds == rounds.max()]
+        request.note(
+            "last_round_only",
+            "Only the candidates of the halving search's last round were read, since earlier rounds"
+            " were scored with fewer resources.",
+        )
+    request.check_models(len(rows))
+    stated = by_name["params"].labels() if "params" in by_name else [None] * len(values[0])
+    parameters = {}
+    traits = {}
+    for key, column in by_name.items():
+        if key.startswith("param_"):
+            name, labels = column.name[6:], column.labels()
+            # An empty cell is either None or a parameter that the candidate's own grid lacks.
+            parameters[name] = [
+                labels[row] or ("None" if f"'{name}'" in (stated[row] or f"'{name}'") else None)
+                for row in rows.tolist()
+            ]
+        elif key.startswith("mean_"):
+            labels = column.labels()
+            traits[column.name] = [labels[row] for row in rows.tolist()]
+    grid = varied(parameters)
+    models = names_from(grid or parameters) or [f"candidate {row}" for row in rows.tolist()]
+    labels_column = text_column("split", np.arange(len(chosen)), [split for _, split, _ in chosen])
+    return Draft(
+        "transposed",
+        values[:, rows],
+        models,
+        [labels_column],
+        lambda _, model: request.table.place(int(rows[model])),
+        percent,
+        export="scikit-learn",
+        traits=parameters | traits,
+        grid=tuple(grid),
+    )
+
+
+def _caret(request: Request, scores: list[Column]) -> Draft:
+    parts = [column.name.split("~") for column in scores]
+    metric = request.choose_metric(list(dict.fromkeys(m for _, m in parts)), has_primary=True)
+    models = [
+        replace(column, name=model)
+        for column, (model, its_metric) in zip(scores, parts, strict=True)
+        if its_metric == metric
+    ]
+    labels = [column for column in request.table.columns if is_label(column)]
+    return replace(wide(request, models, labels or request.table.index), export="caret")
+
+
+def _tidymodels(request: Request, by_name: dict[str, Column]) -> Draft:
+    if ".estimate" not in by_name or "id" not in by_name:
+        raise means_only("In tidymodels, export collect_metrics(summarize = FALSE).")
+    resamples = [column for name, column in by_name.items() if re.fullmatch(r"id\d?", name)]
+    models = [by_name[name] for name in ("wflow_id", ".config") if name in by_name]
+    others = [c for c in request.table.columns if c.name[0] != "." and c not in resamples + models]
+    rows = rows_of_metric(request, by_name[".metric"], has_primary=True)
+    if "Apparent" in by_name["id"].levels:
+        rows = rows[by_name["id"].values[rows] != by_name["id"].levels.index("Apparent")]
+        request.note("rows_dropped", "Left out 'Apparent': it is scored on the training rows.")
+    if not len(rows):
+        raise InputError("The export has no resamples.")
+    if len(models) == 2 and len(models[1].levels) == 1:
+        models.pop()
+    draft = pivot(request, models or others, resamples, by_name[".estimate"], rows, others)
+    traits = {c.name: draft.traits[c.name] for c in others if c.name in draft.traits}
+    grid = () if "wflow_id" in by_name and len(models) == 1 else tuple(varied(traits))
+    return replace(draft, export="tidymodels", grid=grid)
