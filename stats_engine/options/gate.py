@@ -62,7 +62,7 @@ class GateOptions(MatrixOptions, InferenceOptions):
     )
     threshold: float | None = Field(
         None,
-        description="A score above it predicts the positive class (default for probabilities: 0.5).",
+        description="Scores above it predict the positive class (for probabilities: 0.5).",
     )
     group: str | None = Field(
         None, description="A column whose rows belong together, such as one patient's examples."

@@ -1,10 +1,22 @@
 """Decisions against a margin: its size, and the bounds that are held to it."""
 
-from scipy import special
+import numpy as np
+lazy from scipy import fft
 
 from stats_engine.arrays import Floats
 from stats_engine.errors import InputError
-from stats_engine.selection.designs import Design, standard_errors
+from stats_engine.ranks import ROUND_OFF
+from stats_engine.selection.designs import Design
+from stats_engine.selection.gaps import Gaps, ProportionGaps, StudentGaps
+
+# Resamples beyond one pass over the data add none, but this many always count: toward the
+# standard error, and toward its degrees of freedom. benchmarks/gate_calibration.py checks both.
+_ROWS_THAT_COUNT = 4
+_ROWS_THAT_GIVE_FREEDOM = 10
+#: With fewer folds than this, scores of 0 and 1 are whole folds' and not single examples'.
+_FEWEST_LEFT_OUT_EXAMPLES = 20
+_MOST_WAVES = 30
+_TINY = np.finfo(float).tiny
 
 
 def margin_in_units(margin: float | str, reference_mean: float, *, percent: bool) -> float:
@@ -28,7 +40,90 @@ def gap_bounds(
 
     `losses` has shape (models, rows) and `reference` (rows,). Lower is better.
     """
+    return estimate_gaps(losses, reference, design).bounds(alpha)
+
+
+def estimate_gaps(losses: Floats, reference: Floats, design: Design) -> Gaps:
+    """The gaps behind `gap_bounds`. `reference` may also have a row for each model."""
+    differences = without_round_off(losses, reference)
+    rows = differences.shape[1]
+    counted, df = rows, rows - 1
+    if design.overlap:
+        one_pass = round(1 + 1 / design.overlap)
+        counted = min(rows, max(one_pass, _ROWS_THAT_COUNT))
+        df = min(rows, max(one_pass, _ROWS_THAT_GIVE_FREEDOM)) - 1
+    worth = 1 / (1 / counted + design.overlap)  # in independent rows
+    of_examples = design.name == "independent" or (design.folds or 0) >= _FEWEST_LEFT_OUT_EXAMPLES
+    if of_examples and (unit := binary_unit(losses, reference)):
+        lost, won = (differences > 0).mean(axis=1), (differences < 0).mean(axis=1)
+        return ProportionGaps(lost, won, worth, unit)
+    gap = differences.mean(axis=1)
+    shares = (differences - gap[:, None]) / np.sqrt(worth * (rows - 1))
+    unseen = _unseen_step(differences, reference) / worth
+    if design.name == "time_series":
+        return serial_gaps(gap, shares, unseen)
+    if not design.overlap or of_examples:
+        return skewed_gaps(gap, shares, df, unseen)
+    return StudentGaps(gap, np.sqrt(np.vecdot(shares, shares)), df, unseen, unseen)
+
+
+def without_round_off(losses: Floats, reference: Floats) -> Floats:
+    """The paired differences, with those that are only round-off set to zero."""
     differences = losses - reference
-    reach = -special.stdtrit(len(reference) - 1, alpha) * standard_errors(differences, design)
-    gaps = differences.mean(axis=1)
-    return gaps - reach, gaps + reach
+    differences[np.abs(differences) <= ROUND_OFF * np.abs(reference)] = 0
+    return differences
+
+
+def binary_unit(losses: Floats, reference: Floats) -> float | None:
+    """1 or 100 if every score is 0 or that, whatever its sign."""
+    for unit in (1.0, 100.0):
+        if all(((part == 0) | (np.abs(part) == unit)).all() for part in (reference, losses)):
+            low, high = min(losses.min(), reference.min()), max(losses.max(), reference.max())
+            return unit if high - low <= unit else None
+    return None
+
+
+def _unseen_step(differences: Floats, reference: Floats) -> Floats:
+    """For coarse scores, the step by which the models might differ on a row, though few rows do.
+
+    Scores are coarse if the reference's repeat. The step is their smallest, and it fades with the
+    rows that differ, whose spread then speaks for itself.
+    """
+    steps = np.diff(np.sort(np.atleast_2d(reference)), axis=1)
+    tied = steps <= ROUND_OFF * np.abs(reference).max()
+    step = np.where(tied, np.inf, steps).min(axis=1)
+    step[~tied.any(axis=1) | tied.all(axis=1)] = 0
+    differing = np.count_nonzero(differences, axis=1)
+    return np.asarray(step / (1 + differing) * (2 * differing <= differences.shape[1]))
+
+
+def skewed_gaps(gap: Floats, shares: Floats, df: float, unseen: Floats) -> StudentGaps:
+    """Gaps from independent units, whose `shares` (models, units) sum to a gap's error.
+
+    The third moment over the second is how fast the variance grows with the mean.
+    """
+    squares = np.square(shares)
+    variance = squares.sum(axis=1)
+    slope = np.vecdot(squares / np.maximum(variance, _TINY)[:, None], shares)
+    rise, fall = np.maximum(slope, unseen), np.maximum(-slope, unseen)
+    return StudentGaps(gap, np.sqrt(variance), df, rise, fall)
+
+
+def serial_gaps(gap: Floats, shares: Floats, unseen: Floats) -> StudentGaps:
+    """Gaps from consecutive periods, by the equal-weighted cosine estimator.
+
+    The series' slowest waves vary as its mean does, and each gives one degree of freedom (Lazarus,
+    Lewis, Stock and Watson 2018). The more persistent it is, the fewer waves are slow enough.
+    Newey and West's error is too small in short or persistent series.
+    """
+    periods = shares.shape[1]
+    apart = skewed_gaps(gap, shares, periods - 1, unseen)
+    variance_apart = np.maximum(apart.error**2, _TINY)
+    power = np.square(fft.dct(shares, norm="ortho")[:, 1 : _MOST_WAVES + 1]).cumsum(axis=1)
+    inflation = np.ones(len(gap))
+    for _ in range(2):  # the first pass measures the persistence
+        waves = np.rint(1.2 * periods**0.5 / inflation).astype(np.intp).clip(2, power.shape[1])
+        variance = power[np.arange(len(gap)), waves - 1] / waves * (periods - 1)
+        inflation = np.maximum(variance / variance_apart, inflation)
+    error = apart.error * np.sqrt(inflation)
+    return StudentGaps(gap, error, waves, apart.rise * inflation, apart.fall * inflation)
