@@ -7,7 +7,7 @@ import numpy as np
 from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.options.compare import CompareOptions
 from stats_engine.results.base import Provenance
-from stats_engine.results.repeated_measures import RepeatedMeasuresResult
+from stats_engine.results.repeated_measures import FIT_LABEL_COLUMN, RepeatedMeasuresResult
 from stats_engine.runtime import Runtime
 from stats_engine.selection.designs import resolve_design
 from stats_engine.selection.repeated_measures import Contest, check_margin, select
@@ -44,6 +44,7 @@ def run_compare(source: Any, options: CompareOptions, runtime: Runtime) -> Repea
         design=design,
         metric=reading.metric,
         percent=matrix.percent,
+        from_fit=reading.label_column == FIT_LABEL_COLUMN,
     )
     selection = select(contest, options)
     resolved = {"better": reading.better, "metric": reading.metric, "layout": reading.layout}

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from stats_engine.datasets.dataset import Dataset, read_dataset
-from stats_engine.errors import InputError, LimitError, quote
+from stats_engine.errors import InputError, LimitError
 from stats_engine.families import build_ladder
-from stats_engine.families.ladder import Ladder
 from stats_engine.metrics import METRICS
 from stats_engine.options.fit import FamilyName, FitOptions
 from stats_engine.parallel import single_threaded_blas
-from stats_engine.resampling.scoring import LadderScores, score_ladder
+from stats_engine.resampling.doubts import ladder_doubts
+from stats_engine.resampling.scoring import score_ladder
 from stats_engine.resampling.splits import Resampler
-from stats_engine.results.base import Note, Provenance
-from stats_engine.results.repeated_measures import RepeatedMeasuresResult, ScoreTable, Verdict
+from stats_engine.results.base import Provenance
+from stats_engine.results.repeated_measures import RepeatedMeasuresResult, ScoreTable
 from stats_engine.runtime import Runtime
 from stats_engine.selection.designs import DEFAULT_FOLDS, Design, make_design, named_design
 from stats_engine.selection.repeated_measures import Contest, check_margin, select
@@ -31,7 +31,7 @@ def run_fit(
     check_margin(options)
     if (resamples := max(options.resamples, options.folds or 0)) > runtime.limits.max_resamples:
         raise LimitError(
-            f"{resamples:,} resamples were asked for; the limit is {runtime.limits.max_resamples:,}."
+            f"The limit is {runtime.limits.max_resamples:,} resamples; got {resamples:,}."
         )
     table = read_table(source, options, runtime.limits)
     dataset, sha256 = read_dataset(table, options), table.sha256
@@ -107,6 +107,7 @@ def _repeated_measures(
         design=design,
         metric=metric,
         unsupported=len(ladder.rungs) - len(scores.rungs),
+        from_fit=True,
     )
     selection = select(contest, options)
     verdict = selection.verdict
@@ -127,18 +128,6 @@ def _repeated_measures(
         errors=ScoreTable(resamples=scores.labels, values=scores.values.tolist()),
         sample=dataset.sample(),
         settings=options.model_dump() | resolved | design.settings,
-        notes=notes + _short_ladder_notes(ladder, scores, verdict),
+        notes=notes + ladder_doubts(ladder, scores, verdict, metric),
         provenance=Provenance(input_sha256=sha256),
     )
-
-
-def _short_ladder_notes(ladder: Ladder, scores: LadderScores, verdict: Verdict) -> list[Note]:
-    top = scores.rungs[-1]
-    if verdict.best != top.name or not ladder.can_grow:
-        return []
-    remedy = "Raise 'max_complexity'" if top == ladder.rungs[-1] else "Add rows"
-    message = (
-        f"The top rung, {quote(top.name)}, is the best, so the ladder may be too short. {remedy},"
-        " or try another family."
-    )
-    return [Note(code="ladder_too_short", message=message)]

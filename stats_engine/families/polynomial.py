@@ -21,7 +21,7 @@ from stats_engine.datasets.encoding import (
 from stats_engine.errors import LimitError
 from stats_engine.families.basis import apply_weights, polynomial_basis
 from stats_engine.families.ladder import Ladder, Rung, complexity_range
-from stats_engine.families.least_squares import nested_fit, triangle
+from stats_engine.families.least_squares import NestedFit, nested_fit, triangle
 from stats_engine.families.powers import power_coefficients
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
@@ -57,13 +57,13 @@ class PolynomialLadder(Ladder):
         self._degrees = np.array(degrees)
         self._y_mean = float(dataset.y.mean())
         #: On all rows. Scaling doesn't change a polynomial's span, so resamples may share it.
-        self.basis = self._basis(ALL_ROWS)
+        self.basis = self.basis_from(ALL_ROWS)
         self._learns_inputs = any(
             np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
             for column in dataset.features
         )
 
-    def _basis(self, training_rows: Rows) -> Basis:
+    def basis_from(self, training_rows: Rows) -> Basis:
         features, y = self.dataset.features, self.dataset.y
         inputs = learn_inputs(features, training_rows, to_unit_range=True)
         encoded = encode(inputs, features)
@@ -90,7 +90,7 @@ class PolynomialLadder(Ladder):
         return Basis(inputs, terms, table, np.array([0, *(degree for _, degree in terms)]))
 
     def predict(self, split: Split) -> Floats:
-        basis = self._basis(split.train) if self._learns_inputs else self.basis
+        basis = self.basis_from(split.train) if self._learns_inputs else self.basis
         fit = nested_fit(triangle(basis.table, split.counts))
         fitted_degrees = basis.degrees[fit.columns]
         sizes = fitted_degrees.searchsorted(self._degrees, side="right")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
+from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError, quote_all
 from stats_engine.families.ladder import Ladder, Rung
 from stats_engine.metrics import METRICS
@@ -25,6 +26,8 @@ class LadderScores:
     values: Floats
     labels: list[str]
     rungs: list[Rung]
+    #: The mean score of predicting the training mean, or the training shares of the classes.
+    baseline: float
     notes: list[Note]
 
 
@@ -33,7 +36,7 @@ def score_ladder(
 ) -> LadderScores:
     dataset, score = ladder.dataset, METRICS[metric].score
     x = dataset.curve_x if ladder.interpolates and not extrapolate else None
-    unscored = np.full(len(ladder.rungs), np.nan)
+    unscored = np.full(len(ladder.rungs) + 1, np.nan)
 
     def score_split(index: int) -> tuple[Floats, int]:
         split = resampler.split(index)
@@ -46,10 +49,12 @@ def score_ladder(
             scores = score(y, predictions)
         if dataset.classes:  # a metric of ranks or of the likeliest class would hide the NaN
             scores[np.isnan(predictions[:, 0, 0])] = np.nan
-        return scores, len(split.test) - len(test)
+        constant = _constant_prediction(dataset, split)
+        baseline = score(y, np.broadcast_to(constant, predictions.shape[1:]))
+        return np.append(scores, baseline), len(split.test) - len(test)
 
     count = len(resampler.labels)
-    values, skipped = np.empty((count, len(ladder.rungs))), np.empty(count, np.intp)
+    values, skipped = np.empty((count, len(unscored))), np.empty(count, np.intp)
     outcomes = map_in_order(score_split, range(count), runtime, task_size=ladder.task_size)
     for index, outcome in enumerate(outcomes):
         values[index], skipped[index] = outcome
@@ -57,7 +62,7 @@ def score_ladder(
 
     scored = skipped >= 0
     notes = _unscored_notes(skipped, metric)
-    values = values[scored]
+    values, baseline = values[scored, :-1], float(values[scored, -1].mean())
     supported = (values < _LARGEST_SCORE).all(axis=0)
     if not dataset.classes:
         floor = _EXACT * np.abs(dataset.y).max()
@@ -66,9 +71,17 @@ def score_ladder(
         values=values[:, supported],
         labels=[label for label, used in zip(resampler.labels, scored, strict=True) if used],
         rungs=[rung for rung, used in zip(ladder.rungs, supported, strict=True) if used],
+        baseline=baseline,
         notes=notes
         + _unsupported_notes([ladder.rungs[i] for i in np.flatnonzero(~supported)], ladder),
     )
+
+
+def _constant_prediction(dataset: Dataset, split: Split) -> Floats:
+    if not dataset.classes:
+        return np.asarray(dataset.y @ split.counts / split.counts.sum())
+    totals = np.bincount(dataset.y.astype(np.intp), split.counts, len(dataset.classes))
+    return np.asarray(totals / totals.sum())
 
 
 def _within_training_range(x: Floats, split: Split) -> Ints:

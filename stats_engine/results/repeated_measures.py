@@ -7,6 +7,9 @@ from stats_engine.results.base import Record, Result
 from stats_engine.results.models import DataSample, FittedModel
 from stats_engine.results.reading import MatrixReading
 
+#: The label column of a fit's `errors` table, by which `compare` knows to give the fit's verdict.
+FIT_LABEL_COLUMN = "fit_resample"
+
 
 class Verdict(Record):
     selected: str
@@ -92,7 +95,7 @@ class RepeatedMeasuresResult(Result):
     test: Literal["corrected_t", "newey_west_t", "paired_t", "wilcoxon", "nemenyi"]
     #: The rows of the matrix.
     rows: int
-    #: The largest gap that the rule allows: the margin, or the best model's `se`.
+    #: The largest gap that the rule allows: the margin, the best model's `se`, or less for a fit.
     tolerance: float | None
     #: compare: how the table was read, and where the order of complexity came from.
     table: MatrixReading | None = None

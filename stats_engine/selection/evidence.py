@@ -28,7 +28,15 @@ class Evidence:
     counts rungs that have no column; the classic procedure counts them among its models.
     """
 
-    def __init__(self, losses: Floats, design: Design, alpha: float, unsupported: int = 0) -> None:
+    def __init__(
+        self,
+        losses: Floats,
+        design: Design,
+        alpha: float,
+        *,
+        unsupported: int,
+        perfect_loss: float | None,
+    ) -> None:
         self.rows, self.models = losses.shape
         self.design, self.alpha = design, alpha
         self.ranked_models = self.models + unsupported
@@ -39,6 +47,7 @@ class Evidence:
         self.unit = math.ldexp(1, math.frexp(max(sizes.max(), 1e-300))[1] - 1)
         self.losses /= self.unit
         sizes /= self.unit
+        self.perfect_loss = None if perfect_loss is None else perfect_loss / self.unit
 
         self.means: Floats = self.losses.mean(axis=1)
         lowest = self.means.argmin()

@@ -37,6 +37,8 @@ class Contest:
     percent: bool = False
     #: Rungs of the ladder that have no column.
     unsupported: int = 0
+    #: The scores are a fit's, so a perfect one is 0 if lower is better, and else 1.
+    from_fit: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,13 @@ def select(contest: Contest, options: CompareOptions | FitOptions) -> Selection:
     complexity = contest.complexity[order]
     losses = contest.scores.take(order, axis=1)
     losses *= sign
-    evidence = Evidence(losses, contest.design, options.alpha, contest.unsupported)
+    evidence = Evidence(
+        losses,
+        contest.design,
+        options.alpha,
+        unsupported=contest.unsupported,
+        perfect_loss=min(sign, 0) if contest.from_fit else None,
+    )
 
     margin = None
     if options.margin is not None:

@@ -44,7 +44,7 @@ def anova_and_sphericity(differences: Floats, noise: float) -> tuple[Anova, Mauc
 
 
 def _mauchly(covariance: Floats, rows: int) -> Mauchly | None:
-    """`covariance` is doubly centred, and scaled so that its contrasts have a mean variance of 1."""
+    """`covariance` is doubly centred, and its contrasts have a mean variance of 1."""
     k = len(covariance) - 1
     variances = np.linalg.eigvalsh(covariance)[1:]
     if variances[0] < _SINGULAR:

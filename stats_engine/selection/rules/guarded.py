@@ -8,6 +8,9 @@ from stats_engine.selection.evidence import Evidence
 from stats_engine.selection.rules import one_se
 from stats_engine.selection.screening import Screening
 
+#: On small or heavy-tailed data one standard error can be a tenth of the error, which is not close.
+_LARGEST_SHARE = 0.02
+
 
 def screen(evidence: Evidence, margin: float | None) -> Screening:
     if margin is not None:
@@ -16,11 +19,22 @@ def screen(evidence: Evidence, margin: float | None) -> Screening:
         return Screening(
             "shown to be within the margin of the best", faults, evidence.design_test, margin
         )
-    closeness = one_se.screen(evidence, None)
+    closeness = _closeness(evidence)
     _, _, adjusted = evidence.design_test
     return Screening(
-        "within one standard error of the best and not significantly worse",
+        f"{closeness.standard} and not significantly worse",
         {"significantly worse than the best": adjusted < evidence.alpha, **closeness.faults},
         evidence.design_test,
         closeness.tolerance,
     )
+
+
+def _closeness(evidence: Evidence) -> Screening:
+    """One standard error; and where a perfect score is known, at most 2% of the best's error."""
+    if evidence.perfect_loss is not None:
+        cap = _LARGEST_SHARE * max(evidence.means[evidence.best] - evidence.perfect_loss, 0)
+        if cap < evidence.mean_errors[evidence.best]:
+            share = f"{_LARGEST_SHARE:.0%}"
+            faults = {f"over {share} behind the best": evidence.gaps > cap + evidence.noise}
+            return Screening(f"within {share} of the best", faults, evidence.design_test, cap)
+    return one_se.screen(evidence, None)
