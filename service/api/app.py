@@ -15,6 +15,7 @@ from service.api.access import PRIVATE, AccessMiddleware, is_loopback
 from service.api.backend import Backend
 from service.api.observing import ObservingMiddleware
 from service.api.problems import handle_errors
+from service.web import routes as web
 from stats_engine.errors import InputError
 from stats_engine.version import VERSION
 from worker.logs import log, start_logging
@@ -46,7 +47,7 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    for router in (job_routes.router, result_routes.router, operations.router):
+    for router in (job_routes.router, result_routes.router, operations.router, web.router):
         app.include_router(router)
     handle_errors(app)
     app.add_middleware(AccessMiddleware, api_keys=backend.settings.api_keys)

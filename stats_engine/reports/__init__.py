@@ -8,8 +8,8 @@ from typing import Literal, cast, get_args
 
 from stats_engine.errors import InputError, quote, suggest
 lazy from stats_engine.reports.contents import document_of
-lazy from stats_engine.reports.csv_tables import table_csv, table_names
-lazy from stats_engine.reports.formats.html import HTML_POLICY, as_notebook_html, as_page
+lazy from stats_engine.reports.csv_tables import predictions_csv, table_csv, table_names
+lazy from stats_engine.reports.formats.html import as_notebook_html, as_page
 lazy from stats_engine.reports.formats.junit import as_junit
 lazy from stats_engine.reports.formats.markdown import as_markdown
 lazy from stats_engine.reports.formats.text import as_text
@@ -18,12 +18,12 @@ lazy from stats_engine.results.any import AnyResult
 lazy from stats_engine.results.base import Result
 
 __all__ = [
-    "HTML_POLICY",
     "Format",
     "Plot",
     "notebook_html",
     "plot_names",
     "plot_svg",
+    "predictions_csv",
     "render",
     "table_csv",
     "table_names",

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, repeat
 from typing import Any, cast
 
 from stats_engine.errors import InputError, quote, suggest
@@ -13,10 +15,14 @@ lazy from stats_engine.reports.pairs import pair_rows
 lazy from stats_engine.results.any import AnyResult
 lazy from stats_engine.results.bic import BicResult
 lazy from stats_engine.results.gate import GateResult
+lazy from stats_engine.results.predictions import Predictions
 lazy from stats_engine.results.repeated_measures import RepeatedMeasuresResult, ScoreTable
 
 #: The header, and then the rows.
 type Rows = Iterable[Sequence[object]]
+
+#: A plain number, such as the class -1, is no formula.
+_FORMULA = re.compile(r" *(?![-+]\d+(\.\d+)?$)[-+=@]")
 
 
 def table_names(result: Result) -> list[str]:
@@ -27,8 +33,19 @@ def table_csv(result: Result, name: str) -> str:
     tables = _tables(cast("AnyResult", result))
     if name not in tables:
         raise InputError(f"This result has no table {quote(name)}. {suggest(name, tables)}")
+    return _as_csv(tables[name]())
+
+
+def predictions_csv(answer: Predictions) -> str:
+    header = ["prediction", *(f"p_{name}" for name in answer.classes or ()), "outside_range"]
+    shares = answer.probabilities or repeat([])
+    rows = zip(answer.predictions, shares, answer.outside_range, strict=False)
+    return _as_csv(chain([header], ([value, *each, outside] for value, each, outside in rows)))
+
+
+def _as_csv(rows: Rows) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in tables[name]())
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 
@@ -56,7 +73,7 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _fields(record: Record) -> dict[str, Any]:

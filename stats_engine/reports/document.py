@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from stats_engine.reports.wording import count
 
 type Tone = Literal["selected", "pass", "fail", "inconclusive"]
+type Emphasis = Literal["strong", "normal", "faint"]
 
 _MOST_ROWS_IN_BRIEF = 30
 
@@ -19,7 +20,7 @@ class Column(NamedTuple):
 
 class Row(NamedTuple):
     cells: Sequence[str]
-    emphasis: Literal["strong", "normal", "faint"] = "normal"
+    emphasis: Emphasis = "normal"
     #: A brief table keeps the rows with the lowest values.
     priority: float = 0
 

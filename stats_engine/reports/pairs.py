@@ -24,7 +24,7 @@ def pair_rows(result: RepeatedMeasuresResult) -> Iterator[Sequence[object]]:
 
 
 def _ranked_models(result: RepeatedMeasuresResult) -> int:
-    """A fit's left-out rungs count as well. The critical difference, which grows with each, tells."""
+    """With a fit's left-out rungs. The critical difference grows with each, and so tells."""
     return bisect.bisect_left(
         range(_MOST_RUNGS),
         result.tests.critical_difference * (1 - 1e-9),

@@ -1,6 +1,6 @@
 """The parts that reports of several kinds share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from stats_engine.errors import quote
@@ -82,7 +82,7 @@ def model_section(result: Result, model: FittedModel | None) -> Section:
 
 def _coefficients(model: WeightedFit, alpha: float) -> Table:
     terms, level = model.coefficients, f"{percent(1 - alpha)} interval"
-    columns = {
+    columns: dict[Column, Sequence[object]] = {
         Column("Class", numeric=False): [term.outcome for term in terms],
         Column("Term", numeric=False): [term.term for term in terms],
         Column("Estimate"): [term.estimate for term in terms],

@@ -1,10 +1,14 @@
 """The report of `compare`, and of a fit by the repeated-measures engine."""
 
+import string
+
 from stats_engine.reports.contents import common
 from stats_engine.reports.contents.selection_methods import selection_methods
-from stats_engine.reports.document import Block, Column, Document, Row, Section, Table
+from stats_engine.reports.document import Block, Column, Document, Emphasis, Row, Section, Table
+from stats_engine.reports.priorities import priorities
 from stats_engine.reports.wording import (
     MISSING,
+    capitalised,
     column_format,
     interval,
     metric_label,
@@ -27,9 +31,10 @@ def selection_document(result: RepeatedMeasuresResult) -> Document:
     by_name = {row.name: row for row in result.models}
     selected, best = by_name[verdict.selected], by_name[verdict.best]
     show = column_format(best.mean, selected.gap or best.se)
+    rival = [("The best model", best.name), (f"Its {metric}", show(best.mean))]
     complexity = (
-        "Each model's mean score, from the simplest model to the most complex. Bars and bands are"
-        " one standard error."
+        "Each model's mean score, from the simplest model to the most complex. Grey shows one standard"
+        " error either way."
     )
     gaps = "How far each model trails the best. The intervals allow for the design of the rows."
     return Document(
@@ -38,9 +43,8 @@ def selection_document(result: RepeatedMeasuresResult) -> Document:
         tone="selected",
         summary=verdict.summary,
         facts=[
-            (f"Its {metric}", show(selected.mean)),
-            (f"The best {metric}", show(best.mean)),
-            ("The best model", best.name),
+            (capitalised(metric), show(selected.mean)),
+            *([] if selected is best else rival),
             ("Models kept", f"{len(verdict.kept):,} of {len(result.models):,}"),
         ],
         sections=[
@@ -62,38 +66,39 @@ def _models(result: RepeatedMeasuresResult, best: ModelRow) -> Table:
     selected = next(row for row in result.models if row.name == verdict.selected)
     show = column_format(best.mean, min(filter(None, [selected.gap, best.se]), default=0))
     level, bounded = percent(1 - settings["alpha"]), settings["margin"] is not None
+    reasons = dict.fromkeys(row.reason for row in result.models if not row.kept)
+    footnotes = dict(zip(reasons, string.ascii_lowercase, strict=False))
     rows = []
-    for row in result.models:
+    for row, priority in zip(result.models, priorities(result), strict=True):
         roles = [role for role, model in (("selected", selected), ("best", best)) if row is model]
         cells = [
             row.name,
-            ", ".join(roles) or ("kept" if row.kept else ""),
+            ", ".join(roles) or ("yes" if row.kept else f"no ({footnotes[row.reason]})"),
             number(row.complexity, 6),
             show(row.mean),
             show(row.se),
             show(row.gap),
             MISSING if row is best else interval(row.gap_interval, show),
             MISSING if row is best else p_value(row.p_adjusted),
-            "" if row.kept else row.reason,
         ]
-        emphasis = "strong" if row is selected else "normal" if row.kept else "faint"
-        rows.append(Row(cells, emphasis, priority=-1 if roles else row.gap))  # type: ignore[arg-type]
+        emphasis: Emphasis = "strong" if row is selected else "normal" if row.kept else "faint"
+        rows.append(Row(cells, emphasis, priority))
     columns = [
         Column("Model", numeric=False),
-        Column("Verdict", numeric=False),
+        Column("Kept", numeric=False),
         Column("Complexity", optional=True),
         Column("Mean"),
         Column("SE"),
         Column("Gap"),
         Column(f"{level} bounds" if bounded else f"{level} interval"),
         Column("p"),
-        Column("Why not kept", numeric=False, optional=True),
     ]
     caption = (
         f"Simplest first; {settings['better']} is better. The gap is to the best mean"
         f"{', with one-sided bounds' if bounded else ''}, and p is adjusted for the number of"
         " models."
     )
+    caption += "".join(f" ({mark}) {capitalised(text)}." for text, mark in footnotes.items())
     return Table(columns, rows, caption)
 
 
@@ -120,7 +125,7 @@ def _classic_tests(result: RepeatedMeasuresResult) -> list[Block]:
     f_ratio = f"F({anova.df1:,}, {anova.df2:,}) = {number(anova.f)}"
     lines = [
         ("Shapiro-Wilk (smallest p)", rejected, min(normality, default=None)),
-        ("Mauchly", f"W = {number(mauchly.w)}" if mauchly else MISSING, mauchly and mauchly.p),
+        ("Mauchly", *((f"W = {number(mauchly.w)}", mauchly.p) if mauchly else (MISSING, None))),
         ("Repeated-measures ANOVA", f_ratio, anova.p),
         ("ANOVA, Greenhouse-Geisser", f"epsilon = {number(anova.epsilon_gg, 3)}", anova.p_gg),
         ("Friedman", f"chi-squared = {number(tests.friedman.chi2)}", tests.friedman.p),

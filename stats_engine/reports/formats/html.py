@@ -1,17 +1,15 @@
 """One self-contained page with no script. Plots are images, so their text can't become markup."""
 
 import base64
-import hashlib
 import html
 from importlib import resources
 
 from stats_engine.reports.document import Block, Bullets, Document, Figure, Section, Table
 from stats_engine.reports.wording import printable
 
-STYLE = resources.read_text(__package__, "report.css", encoding="utf-8")
-#: How a Content-Security-Policy names the report's one <style>.
-STYLE_SOURCE = f"'sha256-{base64.b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()}'"
-HTML_POLICY = f"default-src 'none'; style-src {STYLE_SOURCE}; img-src data:"
+_STYLE = resources.read_text(__package__, "report.css", encoding="utf-8")
+#: In the page itself, so that it still holds for a saved copy.
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def as_page(document: Document) -> str:
@@ -19,11 +17,11 @@ def as_page(document: Document) -> str:
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{HTML_POLICY}">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{_text(document.title)} - leanpick</title>
 <link rel="icon" href="data:,">
-<style>{STYLE}</style>
+<style>{_STYLE}</style>
 </head>
 <body class="leanpick-page">
 <main>{_article(document)}</main>
@@ -38,7 +36,7 @@ def as_notebook_html(document: Document) -> str:
     sections = [first, *(part._replace(folded=part.title != "Notes") for part in others)]
     # Notebooks typeset whatever stands between dollar signs, unless these classes forbid it.
     return (
-        f'<style>{STYLE}</style><div class="tex2jax_ignore mathjax_ignore">'
+        f'<style>{_STYLE}</style><div class="tex2jax_ignore mathjax_ignore">'
         f"{_article(document._replace(sections=sections))}</div>"
     )
 

@@ -7,7 +7,7 @@ from stats_engine.reports.document import Block, Bullets, Document, Table
 from stats_engine.reports.wording import printable, shortened
 
 _WIDTH = 96
-_WIDEST_CELL = 60
+_WIDEST_CELL = 200
 
 
 def as_text(document: Document) -> str:

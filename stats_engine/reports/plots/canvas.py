@@ -1,12 +1,13 @@
 """The look that all plots share, and the care that Matplotlib needs."""
 
+import re
 import textwrap
 import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, Literal
 
 import matplotlib
@@ -18,20 +19,21 @@ from matplotlib.figure import Figure
 
 from stats_engine.arrays import Floats
 from stats_engine.reports.wording import printable, shortened
-from stats_engine.results.repeated_measures import ModelRow, Verdict
+from stats_engine.results.repeated_measures import ModelRow, RepeatedMeasuresResult
 
 INK, MUTED, FAINT, GRID = "#17212b", "#566372", "#9aa5b1", "#e9edf1"
 TEAL, BLUE, ORANGE, RED, AMBER = "#0b7268", "#3b7dc4", "#d9730d", "#b3261e", "#a86d00"
 TEAL_TINT, RED_TINT = "#e0f1ed", "#fcedeb"
 WIDTH = 9
 
-type Role = Literal["selected", "best", "kept", "not kept"]
+type Role = Literal["selected", "best", "kept", "close, but failed the test", "not kept"]
 
 #: Roles differ by shape as well as by colour, for print and for colour-blind readers.
 MARKS: dict[Role, dict[str, Any]] = {
     "selected": {"marker": "*", "markersize": 16, "color": TEAL, "mec": "white", "zorder": 6},
     "best": {"marker": "D", "markersize": 7, "color": ORANGE, "zorder": 5},
     "kept": {"marker": "o", "markersize": 5.5, "color": BLUE, "zorder": 4},
+    "close, but failed the test": {"marker": "X", "markersize": 7, "color": MUTED, "mew": 0},
     "not kept": {"marker": "o", "markersize": 5, "color": FAINT, "mfc": "white", "zorder": 3},
 }
 
@@ -61,10 +63,12 @@ _STYLE: dict[Any, Any] = {
     "lines.markeredgewidth": 0.9,
     "legend.frameon": False,
     "legend.handletextpad": 0.4,
-    "legend.columnspacing": 1.4,
+    "legend.columnspacing": 1.1,
+    "legend.handlelength": 1.4,
     "figure.constrained_layout.h_pad": 0.07,
     "figure.constrained_layout.w_pad": 0.1,
 }
+_SEPARATOR = re.compile(r"([ ,;()/]+)")
 _DRAWING = threading.Lock()
 
 
@@ -84,7 +88,7 @@ def start(figure: Figure, title: str, height: float) -> None:
     figure.suptitle(textwrap.fill(text, 90), x=0.012, ha="left", fontsize=12.5, weight="bold")
 
 
-def add_legend(figure: Figure, axes: Axes, columns: int = 6) -> None:
+def add_legend(figure: Figure, axes: Axes, columns: int = 7) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
 
 
@@ -93,39 +97,57 @@ def label(text: str, limit: int = 36) -> str:
 
 
 def labels(names: Sequence[str], limit: int = 36) -> list[str]:
-    """Short forms that still differ. Long names first lose the start that they all share."""
+    """Short forms that still differ. Long names first lose the words that they all share.
+
+    >>> labels(["Forest(depth=2, trees=500)", "Forest(depth=16, trees=500)"], 20)
+    ['…depth=2…', '…depth=16…']
+    """
     texts = [printable(name) for name in names]
     if len(texts) > 1 and max(map(len, texts)) > limit:
-        shared = max(commonprefix(texts).rfind(mark) for mark in " _,") + 1
-        if shared > 8:
-            texts = ["\N{HORIZONTAL ELLIPSIS}" + text[shared:] for text in texts]
+        words = [_SEPARATOR.split(text) for text in texts]
+        head, tail = _shared_words(words), _shared_words([parts[::-1] for parts in words])
+        if head + tail < min(map(len, words)):
+            texts = [
+                "…" * bool(head) + "".join(parts[head : len(parts) - tail]) + "…" * bool(tail)
+                for parts in words
+            ]
     texts = [shortened(text, limit) for text in texts]
     uses = Counter(texts)
     return [text if uses[text] == 1 else f"{text} #{i}" for i, text in enumerate(texts, start=1)]
 
 
-def role_of(row: ModelRow, verdict: Verdict) -> Role:
-    if row.name == verdict.selected:
+def _shared_words(names: Sequence[Sequence[str]]) -> int:
+    return sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False)))
+
+
+def model_labels(result: RepeatedMeasuresResult, limit: int = 36) -> dict[str, str]:
+    names = [row.name for row in result.models]
+    return dict(zip(names, labels(names, limit), strict=True))
+
+
+def role_of(row: ModelRow, result: RepeatedMeasuresResult) -> Role:
+    if row.name == result.verdict.selected:
         return "selected"
-    return "best" if row.name == verdict.best else "kept" if row.kept else "not kept"
+    if row.kept:
+        return "best" if row.name == result.verdict.best else "kept"
+    return "close, but failed the test" if row.gap < (result.tolerance or 0) else "not kept"
 
 
 def mark_models(
-    axes: Axes, x: Floats, y: Floats, rows: Sequence[ModelRow], verdict: Verdict
+    axes: Axes, x: Floats, y: Floats, rows: Sequence[ModelRow], result: RepeatedMeasuresResult
 ) -> None:
-    roles = np.array([role_of(row, verdict) for row in rows])
+    roles = np.array([role_of(row, result) for row in rows])
     for role, style in MARKS.items():
         if (chosen := roles == role).any():
             name = f"{role} and best" if role == "selected" and "best" not in roles else role
-            small = len(rows) > 60 and role in ("kept", "not kept")
-            size = {"markersize": 3.2} if small else {}
+            small = len(rows) > 60 and role not in ("selected", "best")
+            size: dict[str, Any] = {"markersize": 3.2} if small else {}
             axes.plot(x[chosen], y[chosen], linestyle="", label=name, **style | size)
 
 
-def nearest(result_rows: Sequence[ModelRow], verdict: Verdict, order: Floats, most: int) -> Any:
-    """The indices of the selected model, the best, and the first others by `order`, rising."""
-    ordinary = [row.name not in (verdict.selected, verdict.best) for row in result_rows]
-    return np.sort(np.lexsort((order, ordinary))[:most])
+def first_few(priorities: Sequence[float], most: int) -> list[int]:
+    """The indices of the lowest, in their own order."""
+    return sorted(sorted(range(len(priorities)), key=priorities.__getitem__)[:most])
 
 
 def fit_scale(axes: Axes, values: Floats) -> bool:

@@ -26,9 +26,10 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     means, errors = np.array([(row.mean, row.se) for row in models]).T
     selected, best = names.index(verdict.selected), names.index(verdict.best)
     reach = _close_up_reach(result, selected, best)
-    title = f"Selected: {canvas.label(verdict.selected, 44)}"
+    short = canvas.model_labels(result)
+    title = f"Selected: {short[verdict.selected]}"
     if selected != best:
-        title += f" (best: {canvas.label(verdict.best, 30)})"
+        title += f" (best: {short[verdict.best]})"
     canvas.start(figure, title, 5.6 if reach else 4.4)
     panels = figure.subplots(
         2 if reach else 1, sharex=True, squeeze=False, height_ratios=[1, 2.3] if reach else None
@@ -38,7 +39,7 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     for panel in panels:
         panel.grid(axis="y")
         panel.plot(x, means, color=canvas.FAINT, linewidth=1.1)
-        canvas.mark_models(panel, x, means, models, verdict)
+        canvas.mark_models(panel, x, means, models, result)
     low, high = means - errors, means + errors
     if reach:
         logarithmic = canvas.fit_scale(panels[0], means)

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from stats_engine.reports.plots import canvas
+from stats_engine.reports.priorities import priorities
 from stats_engine.reports.wording import metric_label, number, percent
 from stats_engine.results.repeated_measures import RepeatedMeasuresResult
 
@@ -12,12 +13,13 @@ _MOST_ROWS = 30
 
 def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     models, verdict, settings = result.models, result.verdict, result.settings
-    shown = canvas.nearest(models, verdict, np.array([row.gap for row in models]), _MOST_ROWS)
+    shown = canvas.first_few(priorities(result), _MOST_ROWS)
+    short = canvas.model_labels(result)
     rows = [models[index] for index in shown]
     gaps, low, high = np.array([(row.gap, *row.gap_interval) for row in rows]).T
-    title = f"Gap to the best model, {canvas.label(verdict.best)}"
+    title = f"Gap to the best model, {short[verdict.best]}"
     if len(rows) < len(models):
-        title += f": {len(rows)} close ones of {len(models):,}"
+        title += f" ({len(rows)} of {len(models):,} models)"
     canvas.start(figure, title, 1.7 + 0.22 * max(len(rows), 4))
     axes, y = figure.subplots(), np.arange(len(rows), dtype=float)
 
@@ -29,10 +31,10 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     visible = gaps <= right
     left = max(low[visible].min(), -right / 2)
     axes.set_xlim(left - 0.04 * right, 1.04 * right)
-    colours = [canvas.MARKS[canvas.role_of(row, verdict)]["color"] for row in rows]
-    ends = np.clip([low, high], -2 * right, 2 * right)
-    axes.hlines(y[visible], *ends[:, visible], colors=np.array(colours)[visible], linewidth=1.8)
-    canvas.mark_models(axes, np.where(visible, gaps, np.nan), y, rows, verdict)
+    colours = [canvas.MARKS[canvas.role_of(row, result)]["color"] for row in rows]
+    starts, stops = np.clip([low, high], -2 * right, 2 * right)[:, visible]
+    axes.hlines(y[visible], starts, stops, colors=np.array(colours)[visible], linewidth=1.8)
+    canvas.mark_models(axes, np.where(visible, gaps, np.nan), y, rows, result)
     for position, gap in zip(y[~visible], gaps[~visible], strict=True):
         text = f"{number(gap, 3)} \N{RIGHTWARDS ARROW}"
         axes.text(1.03 * right, position, text, ha="right", va="center", color=canvas.MUTED)
@@ -43,8 +45,7 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
         name = "margin" if bounded else "tolerance"
         axes.axvspan(0, result.tolerance, color=canvas.TEAL_TINT, zorder=0, label=name)
         axes.axvline(result.tolerance, color=canvas.TEAL, linewidth=0.8, linestyle="--")
-    names = canvas.labels([row.name for row in models])
-    axes.set_yticks(y, [names[index] for index in shown])
+    axes.set_yticks(y, [short[row.name] for row in rows])
     axes.get_yticklabels()[rows.index(selected)].set(color=canvas.TEAL, weight="bold")
     axes.set_ylim(len(rows) - 0.3, -0.7)
     axes.tick_params(axis="y", length=0)

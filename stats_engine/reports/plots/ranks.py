@@ -17,7 +17,9 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     models, verdict = result.models, result.verdict
     difference = result.tests.critical_difference
     all_ranks = np.array([row.mean_rank for row in models])
-    shown = sorted(canvas.nearest(models, verdict, all_ranks, _MOST_MODELS), key=all_ranks.item)
+    named = (verdict.selected, verdict.best)
+    priorities = [0 if row.name in named else row.mean_rank for row in models]
+    shown = sorted(canvas.first_few(priorities, _MOST_MODELS), key=lambda i: models[i].mean_rank)
     ranks, names = all_ranks[shown], canvas.labels([row.name for row in models], 28)
     bars = cliques(ranks, difference)
     on_left = (len(shown) + 1) // 2
@@ -39,7 +41,7 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     canvas.whole_ticks(axes.xaxis)
 
     for place, (index, rank) in enumerate(zip(shown, ranks, strict=True)):
-        role, left = canvas.role_of(models[index], verdict), place < on_left
+        role, left = canvas.role_of(models[index], result), place < on_left
         line = first_line + (place if left else len(shown) - 1 - place)
         edge = low - (high - low) / 40 if left else high + (high - low) / 40
         marked = role in ("selected", "best")
