@@ -21,3 +21,8 @@ class Fit:
     @property
     def parameters(self) -> int:
         return self.rank * len(self.weights)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every row is separated, so that the likelihood tends to 1."""
+        return self.separated and self.loglik == 0

@@ -28,6 +28,12 @@ def unflatten(flat: Floats, outcomes: int) -> Floats:
     return flat.reshape(*flat.shape[:-1], -1, outcomes).mT
 
 
+def flat_places(columns: Ints, outcomes: int) -> Ints:
+    """Where the weights of the columns (along the last axis) stand in a flat vector."""
+    places = columns[..., None] * outcomes + np.arange(outcomes)
+    return places.reshape(*columns.shape[:-1], -1)
+
+
 def to_probabilities(scores: Floats) -> Floats:
     """Turn log-odds of shape (..., outcomes, rows) into probabilities, in place.
 
@@ -69,14 +75,14 @@ class Likelihood:
             members = (self.y[block] == np.arange(1, self.outcomes + 1)[:, None]).astype(float)
             if self.counts is not None:
                 members *= self.counts[block]
-            return members @ self.design[:, block].T
+            return np.asarray(members @ self.design[:, block].T)
 
         return flatten(sum_over_blocks(block_sums, self.rows, self.outcomes, self.runtime))
 
     def null_log_odds(self) -> Floats:
         """The intercepts of the model without features. An absent class gets a tiny share."""
         sizes = np.maximum(np.bincount(self.y, self.counts, self.outcomes + 1), self.jitter)
-        return np.log(sizes[1:] / sizes[0])
+        return np.asarray(np.log(sizes[1:] / sizes[0]))
 
     def evaluate(self, weights: Floats) -> tuple[Floats, Floats]:
         """The log-likelihoods and gradients of several models, whose weights are the rows."""
@@ -114,12 +120,12 @@ class Likelihood:
                 design = design * np.sqrt(self.counts[block])
             if outcomes == 1:
                 scaled = design * np.sqrt(shares * (1 - shares))
-                return scaled @ scaled.T
+                return np.asarray(scaled @ scaled.T)
             scaled = (design[:, None] * shares).reshape(size, -1)
             information = -(scaled @ scaled.T)
             own = scaled @ design.T
             for outcome in range(outcomes):
                 information[outcome::outcomes, outcome::outcomes] += own[outcome::outcomes]
-            return information
+            return np.asarray(information)
 
         return sum_over_blocks(block_sums, self.rows, size, self.runtime)

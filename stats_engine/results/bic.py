@@ -1,6 +1,6 @@
 """The result of the BIC engine."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from stats_engine.results.base import Record, Result
 from stats_engine.results.models import DataSample, FittedModel
@@ -73,14 +73,14 @@ class Step(Record):
 
 class RankedFeature(Record):
     name: str
-    #: With the target, on the training rows, in nats; None where the order was given.
-    mutual_information: float | None
+    #: With the target, on the training rows, in nats.
+    mutual_information: float
     #: It is named in `keep`.
     kept: bool
 
 
 class BicVerdict(Record):
-    #: "M3"; or, when M3 is ill-fitted, the name of the model without candidate features.
+    #: "M3"; or, without evidence for it, the name of the rung that has no candidate feature.
     selected: str
     complexity: int
     features: list[str]
@@ -96,6 +96,8 @@ class BicResult(Result):
     m2: Finalist | None
     #: M1, after adding or dropping one feature at a time while the criterion falls.
     m3: Finalist
+    #: For "no candidate feature helps", allowing for the search; None when M3 has no candidate.
+    evidence_p: float | None
     steps: list[Step]
     models: list[BicModel]
     #: In the order in which they enter the ladder.
@@ -105,4 +107,3 @@ class BicResult(Result):
     #: The verdict's model, refitted on all rows.
     model: FittedModel
     sample: DataSample | None
-    settings: dict[str, Any]
