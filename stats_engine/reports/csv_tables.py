@@ -16,7 +16,11 @@ lazy from stats_engine.results.any import AnyResult
 lazy from stats_engine.results.bic import BicResult
 lazy from stats_engine.results.gate import GateResult
 lazy from stats_engine.results.predictions import Predictions
-lazy from stats_engine.results.repeated_measures import RepeatedMeasuresResult, ScoreTable
+lazy from stats_engine.results.repeated_measures import (
+    FIT_LABEL_COLUMN,
+    RepeatedMeasuresResult,
+    ScoreTable,
+)
 
 #: The header, and then the rows.
 type Rows = Iterable[Sequence[object]]
@@ -123,6 +127,8 @@ def _gate_rows(result: GateResult) -> Rows:
 
 def _error_rows(result: RepeatedMeasuresResult, errors: ScoreTable) -> Rows:
     """The wide layout that `compare` reads. The row labels carry the design."""
-    yield ["resample", *(row.name for row in result.models)]
+    yield [FIT_LABEL_COLUMN, *(row.name for row in result.models)]
+    share = result.settings["test_fraction"]
+    suffix = f".Test{share}" if share else ""
     for label, scores in zip(errors.resamples, errors.values, strict=True):
-        yield [label, *scores]
+        yield [label + suffix, *scores]

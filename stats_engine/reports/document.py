@@ -71,6 +71,7 @@ class Document(NamedTuple):
     headline: str
     tone: Tone
     summary: str
+    cautions: Sequence[str]
     #: A few labelled figures to set beside the verdict.
     facts: Sequence[tuple[str, str]]
     sections: Sequence[Section]

@@ -70,6 +70,10 @@ def p_value(p: float | None) -> str:
     return MISSING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def p_statement(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
 def number(value: float | None, digits: int = 4) -> str:
     """
     >>> [number(value) for value in (0.012345, 123456.7, 1.5e12, -0.0)]

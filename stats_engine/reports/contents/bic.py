@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from stats_engine.errors import quote
 from stats_engine.reports.contents import common
+from stats_engine.reports.contents.bic_methods import bic_methods
 from stats_engine.reports.document import Block, Bullets, Column, Document, Row, Section, Table
 from stats_engine.reports.wording import (
     MISSING,
@@ -12,7 +13,7 @@ from stats_engine.reports.wording import (
     listed,
     metric_label,
     number,
-    percent,
+    p_value,
     shortened,
 )
 from stats_engine.results.bic import BicModel, BicResult, Finalist
@@ -31,12 +32,16 @@ def bic_document(result: BicResult) -> Document:
     )
     facts = [("Model", verdict.selected)]
     if _counts_features(result):
-        facts.append(("Features", f"{len(verdict.features):,} of {len(result.ranking):,}"))
+        facts.append(
+            ("Features", f"{len(verdict.features):,} of {len(result.settings['features']):,}")
+        )
+    if result.evidence_p is not None:
+        facts.append(("p of no signal", p_value(result.evidence_p)))
     if verdict.selected == "M3" and (validation := result.m3.validation):
         source = "Held-out" if validation.method == "holdout" else "Cross-validated"
         facts += [
             (f"{source} {metric_label(name)}", number(getattr(validation, name), 3))
-            for name in _score_names(result)
+            for name in _score_names(result)[:2]
             if getattr(validation, name) is not None
         ]
     return Document(
@@ -44,13 +49,14 @@ def bic_document(result: BicResult) -> Document:
         headline=_headline(result),
         tone="selected",
         summary=verdict.summary,
+        cautions=common.cautions(result),
         facts=facts,
         sections=[
             Section(f"{criterion} against size", common.figures(result, {"criterion": plot})),
             common.notes_section(result),
             Section("What each rule selects", _finalists(result)),
             common.model_section(result, result.model),
-            common.methods_section(result, _methods(result)),
+            common.methods_section(result, bic_methods(result)),
             Section("The ladder", [_ladder(result)], folded=True),
         ],
         footer=common.footer(result),
@@ -114,10 +120,12 @@ def _finalists(result: BicResult) -> list[Block]:
         Column("Evidence", numeric=False),
         Column("Validation", numeric=False),
     ]
-    caption = (
-        f"Scores are on {count(result.test_rows, 'held-out row')}. M2's are optimistic, since those"
-        " rows chose it."
+    source = (
+        f"on {count(result.test_rows, 'held-out row')}"
+        if result.settings["design"] == "holdout"
+        else "cross-validated, with the ranking and the search redone in each fold"
     )
+    caption = f"Scores are {source}. M2's are optimistic, since they chose it."
     table = Table(columns, rows, caption if result.m2 else "")
     if not _counts_features(result):
         return [table]
@@ -144,76 +152,3 @@ def _ladder(result: BicResult) -> Table:
     columns = [Column(title, numeric=False) for title in ("Rung", "Adds", "Role")]
     columns += [Column("Log-likelihood", optional=True), *_figure_columns(result)]
     return Table(columns, rows, f"Fitted on {count(result.train_rows, 'training row')}.")
-
-
-def _methods(result: BicResult) -> list[str]:
-    settings, classes = result.settings, result.model.classes
-    criterion = settings["criterion"].upper()
-    kind = "linear" if not classes else "logistic" if len(classes) == 2 else "multinomial logistic"
-    sentences = [
-        f"We predicted {common.data_phrase(result.model, settings['features'])} by {kind}"
-        " regression, fitted by unpenalised maximum likelihood.",
-        _split(result),
-    ]
-    first, last = result.models[0].complexity, result.models[-1].complexity
-    if _counts_features(result):
-        order = (
-            "taken in a given order"
-            if settings["ranking"] == "given"
-            else "ranked by their mutual information with the target in the training rows"
-        )
-        kept = listed([quote(name) for name in settings["keep"]])
-        sentences += [
-            f"Features were {order}, and nested models were fitted to the first {first} to {last}"
-            + (f", all of them holding {kept}." if kept else "."),
-            f"From the one with the lowest {criterion} (M1), single features were added or dropped"
-            f" while the {criterion} fell, which gave M3.",
-        ]
-    else:
-        sentences.append(
-            f"Of the polynomials of degree {first} to {last}, we took the one with the lowest"
-            f" {criterion} (M1, which is also M3)."
-        )
-    if result.m2:
-        metric = metric_label(settings["metric"])
-        sentences.append(f"M2, with the best held-out {metric}, is shown for comparison.")
-    sentences += [_validation(result), "The selected model was refitted on all rows."]
-    return sentences
-
-
-def _split(result: BicResult) -> str:
-    settings = result.settings
-    if not result.test_rows:
-        return "All rows were used for training, so no model was validated."
-    if settings["time"]:
-        how = f"the latest by {quote(settings['time'])}"
-    else:
-        how = f"drawn at random with seed {settings['seed']}"
-        how += ", stratified by class" if result.model.classes else ""
-    if settings["group"]:
-        how += f", keeping each {quote(settings['group'])} on one side"
-    return f"We trained on {count(result.train_rows, 'row')} and held out {result.test_rows:,} ({how})."
-
-
-def _validation(result: BicResult) -> str:
-    if (validation := result.m3.validation) is None:
-        return ""
-    where = (
-        "on the held-out rows"
-        if validation.method == "holdout"
-        else "in a cross-validation of the whole procedure"
-    )
-    signal = (
-        "its AUC was significantly above 0.5"
-        if result.model.classes
-        else "its predictions were significantly correlated with the target"
-    )
-    outcome = (
-        "It did neither, so the model without candidate features was selected."
-        if validation.ill_fitted
-        else ""
-    )
-    return (
-        f"M3 was to be selected if, {where}, its loss was below the intercept-only model's or"
-        f" {signal} (one-sided, at the {percent(result.settings['alpha'])} level). {outcome}"
-    ).rstrip()

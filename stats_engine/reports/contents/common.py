@@ -11,6 +11,16 @@ from stats_engine.results.base import Result
 lazy from stats_engine.results.models import FittedModel, WeightedFit
 lazy from stats_engine.results.reading import MatrixReading
 
+#: Notes that put the verdict itself in doubt, and so stand right beside it.
+_CAUTIONS = {
+    "direction_doubtful",
+    "guarded_disagrees",
+    "ladder_too_short",
+    "no_signal",
+    "order_doubtful",
+    "possible_leakage",
+}
+
 
 def figures(result: Result, captions: Mapping[str, str]) -> list[Figure]:
     """Those of the captioned plots that the result has."""
@@ -18,13 +28,18 @@ def figures(result: Result, captions: Mapping[str, str]) -> list[Figure]:
     return [Figure(Plot(result, name).svg, captions[name]) for name in names]
 
 
+def cautions(result: Result) -> list[str]:
+    return [note.message for note in result.notes if note.code in _CAUTIONS]
+
+
 def notes_section(result: Result) -> Section:
-    messages = [note.message for note in result.notes]
+    messages = [note.message for note in result.notes if note.code not in _CAUTIONS]
     return Section("Notes", [Bullets(messages)] if messages else [])
 
 
 def methods_section(result: Result, sentences: list[str]) -> Section:
-    credit = f"The analysis was run with leanpick {result.provenance.version}."
+    seed = f" and seed {result.settings['seed']}" if "seed" in result.settings else ""
+    credit = f"The analysis was run with leanpick {result.provenance.version}{seed}."
     return Section("Methods", [" ".join([*filter(None, sentences), credit])])
 
 
@@ -58,6 +73,17 @@ def design_phrase(settings: Mapping[str, Any], rows: int) -> str:
         case "time_series":
             return f"{rows:,} consecutive periods"
     return f"{rows:,} independent cases"
+
+
+def splitting_sentence(settings: Mapping[str, Any], *, has_classes: bool) -> str:
+    if settings["time"] or settings["design"] == "time_series":
+        order = quote(settings["time"]) if settings["time"] else "the rows"
+        how = f"followed the order of {order}, training only on earlier rows"
+    else:
+        how = "were random" + " and stratified by class" * has_classes
+    if settings["group"]:
+        how += f", and kept each {quote(settings['group'])} on one side"
+    return f"The splits {how}."
 
 
 def data_phrase(model: FittedModel, features: list[str]) -> str:
@@ -98,7 +124,7 @@ def _coefficients(model: WeightedFit, alpha: float) -> Table:
         outcome = quote(classes[1]) if len(classes) == 2 else "each class"
         caption += f" Estimates are log-odds of {outcome} against {quote(classes[0])}."
     if Column("SE") in filled:
-        caption += " Errors, intervals and p-values ignore that the model was selected."
+        caption += " Standard errors, intervals and p-values ignore that the model was selected."
     rows = [Row([_figure(cell) for cell in cells]) for cells in zip(*filled.values(), strict=True)]
     return Table(list(filled), rows, caption)
 

@@ -31,6 +31,7 @@ def gate_document(result: GateResult) -> Document:
         headline=verdict.decision,
         tone=verdict.decision,
         summary=verdict.summary,
+        cautions=common.cautions(result),
         facts=[
             ("Baseline", result.baseline),
             ("Candidate", result.candidate),

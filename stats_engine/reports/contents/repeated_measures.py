@@ -33,8 +33,8 @@ def selection_document(result: RepeatedMeasuresResult) -> Document:
     show = column_format(best.mean, selected.gap or best.se)
     rival = [("The best model", best.name), (f"Its {metric}", show(best.mean))]
     complexity = (
-        "Each model's mean score, from the simplest model to the most complex. Grey shows one standard"
-        " error either way."
+        "Each model's mean score, from the simplest model to the most complex. Grey shows one"
+        " standard error either way."
     )
     gaps = "How far each model trails the best. The intervals allow for the design of the rows."
     return Document(
@@ -42,6 +42,7 @@ def selection_document(result: RepeatedMeasuresResult) -> Document:
         headline=verdict.selected,
         tone="selected",
         summary=verdict.summary,
+        cautions=common.cautions(result),
         facts=[
             (capitalised(metric), show(selected.mean)),
             *([] if selected is best else rival),

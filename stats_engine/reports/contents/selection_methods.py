@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from stats_engine.errors import quote
-from stats_engine.reports.contents.common import data_phrase, design_phrase
-from stats_engine.reports.wording import count, listed, metric_label, number, percent
-from stats_engine.results.repeated_measures import RepeatedMeasuresResult
+from stats_engine.reports.contents.common import data_phrase, design_phrase, splitting_sentence
+from stats_engine.reports.wording import count, listed, metric_label, number, p_statement, percent
+from stats_engine.results.repeated_measures import FIT_LABEL_COLUMN, RepeatedMeasuresResult
 
 _FAMILIES = {
     "polynomial": "polynomials of rising degree",
@@ -65,8 +65,8 @@ def _resampling(result: RepeatedMeasuresResult) -> list[str]:
         f"To predict {data_phrase(result.model, settings['features'])}, we compared"
         f" {count(len(models), 'model')}: {_FAMILIES[settings['family']]} ({ends}).",
         _ranking(settings) if settings["family"] in ("linear", "logistic") else "",
-        f"{_scoring(result)}, with seed {settings['seed']}.",
-        _splitting(settings, has_classes=bool(result.model.classes)),
+        f"{_scoring(result)}.",
+        splitting_sentence(settings, has_classes=bool(result.model.classes)),
         "Models that some resample could not support were left out."
         if "rungs_left_out" in codes
         else "",
@@ -86,18 +86,6 @@ def _ranking(settings: Mapping[str, Any]) -> str:
     return f"{order}, and every model held {kept}." if kept else f"{order}."
 
 
-def _splitting(settings: Mapping[str, Any], *, has_classes: bool) -> str:
-    clauses = []
-    if settings["design"] == "time_series":
-        order = f"of {quote(settings['time'])}" if settings["time"] else "of the rows"
-        clauses.append(f"followed the order {order}, training only on earlier rows")
-    elif has_classes:
-        clauses.append("were stratified by class")
-    if settings["group"]:
-        clauses.append(f"kept each {quote(settings['group'])} on one side")
-    return f"The splits {', and '.join(clauses)}." if clauses else ""
-
-
 def _rule(result: RepeatedMeasuresResult) -> list[str]:
     settings = result.settings
     if settings["rule"] == "best":
@@ -108,28 +96,38 @@ def _rule(result: RepeatedMeasuresResult) -> list[str]:
         return [_margin(result)]
     closeness = (
         f"We selected the simplest model whose mean was within {number(result.tolerance, 3)} of the"
-        f" best mean, which is one standard error of that mean{_counted_rows(result)}"
+        f" best mean ({_tolerance(result)})"
     )
     if settings["rule"] == "one_se":
-        return [f"{closeness} (Breiman et al., 1984)."]
+        return [f"{closeness}, after Breiman et al. (1984)."]
     return [
-        f"{closeness}, and which was not significantly worse than the best model.",
+        f"{closeness} and which was not significantly worse than the best model.",
         f"Each model was compared with the best by two-sided {_TESTS[result.test]}, at the"
         f" {percent(settings['alpha'])} level after Holm's adjustment.",
     ]
 
 
-def _counted_rows(result: RepeatedMeasuresResult) -> str:
-    overlapping = result.settings["design"] in ("kfold", "holdout", "bootstrap")
-    return " (counting 30 of the overlapping resamples)" if overlapping and result.rows > 30 else ""
+def _tolerance(result: RepeatedMeasuresResult) -> str:
+    settings = result.settings
+    standard_error = "one standard error of that mean"
+    if settings["design"] in ("kfold", "holdout", "bootstrap") and result.rows > 30:
+        standard_error += ", counting 30 of the overlapping resamples"
+    if settings["rule"] == "one_se" or not _is_of_a_fit(result):
+        return standard_error
+    error = "that mean" if settings["better"] == "lower" else "its distance from a perfect score"
+    return f"the smaller of 2% of {error} and {standard_error}"
+
+
+def _is_of_a_fit(result: RepeatedMeasuresResult) -> bool:
+    return result.table is None or result.table.label_column == FIT_LABEL_COLUMN
 
 
 def _margin(result: RepeatedMeasuresResult) -> str:
     margin = result.settings["margin"]
     share = f" ({margin} of the best mean)" if isinstance(margin, str) else ""
     allowance = {
-        "corrected_t": ", which allowed for overlapping training sets (Nadeau and Bengio, 2003),",
-        "newey_west_t": ", which allowed for autocorrelation (Newey and West, 1987),",
+        "corrected_t": ", which allowed for overlapping training sets,",
+        "newey_west_t": ", which allowed for autocorrelation,",
     }.get(result.test, "")
     return (
         "We selected the simplest model shown to be non-inferior to the one with the best mean:"
@@ -159,7 +157,7 @@ def _classic(result: RepeatedMeasuresResult) -> list[str]:
         else "It found no difference, so we selected the simplest model."
     )
     return [
-        f"{route} ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'}).",
+        f"{route} ({p_statement(p)}).",
         outcome,
         f"All tests were at the {percent(alpha)} level and took the scores to be independent.",
     ]

@@ -46,6 +46,10 @@ def _article(document: Document) -> str:
         f"<div><dt>{_text(label)}</dt><dd>{_text(value)}</dd></div>"
         for label, value in document.facts
     )
+    cautions = "".join(
+        f'<p class="caution"><strong>Caution:</strong> {_text(caution)}</p>'
+        for caution in document.cautions
+    )
     sections = "\n".join(_section(section) for section in document.sections if section.blocks)
     return f"""<article class="leanpick">
 <header class="{document.tone}">
@@ -53,6 +57,7 @@ def _article(document: Document) -> str:
 <p>{_text(document.summary)}</p>
 <dl>{facts}</dl>
 </header>
+{cautions}
 {sections}
 <footer>{_text(document.footer)}</footer>
 </article>"""

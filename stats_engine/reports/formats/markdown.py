@@ -30,6 +30,7 @@ _PLAIN_WORD = re.compile(
 def as_markdown(document: Document) -> str:
     title = _SIGNS.get(document.tone, "") + _inline(document.title)
     parts = [f"## {title}", _inline(document.summary)]
+    parts += [f"> **Caution:** {_inline(caution)}" for caution in document.cautions]
     for section in document.brief_sections():
         blocks = map(_block, section.blocks)
         if section.folded:

@@ -12,6 +12,7 @@ _WIDEST_CELL = 200
 
 def as_text(document: Document) -> str:
     parts = [_wrapped(document.title), _wrapped(document.summary)]
+    parts += [_wrapped(f"Caution: {caution}") for caution in document.cautions]
     for section in document.brief_sections():
         body = "\n\n".join(map(_block, section.blocks))
         parts.append(f"{section.title}\n{'-' * len(section.title)}\n{body}")

@@ -17,7 +17,7 @@ def plot_names(result: Result) -> list[str]:
     if known.kind == "gate":
         return ["gate"]
     names = ["criterion" if known.kind == "bic" else "complexity"]
-    if known.sample and hasattr(known.model, "weights"):
+    if known.sample and known.model and known.model.inputs and hasattr(known.model, "weights"):
         names.append("curve")
     if known.kind == "repeated_measures" and len(known.models) > 1:
         names += ["gaps", "ranks"]

@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from stats_engine.reports.plots import canvas
-from stats_engine.reports.wording import capitalised, metric_label
+from stats_engine.reports.wording import capitalised, count, metric_label
 from stats_engine.results.bic import BicResult
 
 _FINALISTS: dict[str, dict[str, Any]] = {
-    "M1, parsimonious": {"marker": "s", "markersize": 12, "color": canvas.BLUE, "mfc": "none"},
-    "M2, best fit": canvas.MARKS["best"],
-    "M3, stepwise": canvas.MARKS["selected"],
+    "M1, parsimonious": {"marker": "s", "markersize": 13, "color": canvas.BLUE, "mfc": "none"},
+    "M2, best fit": {"marker": "D", "markersize": 12, "color": canvas.ORANGE, "mfc": "none"},
+    "M3, stepwise": canvas.MARKS["selected"] | {"mew": 0.9},
 }
 
 
@@ -23,9 +23,9 @@ def draw(figure: Figure, result: BicResult) -> None:
     size = (
         f"degree {verdict.complexity}"
         if by_degree
-        else f"{len(verdict.features):,} of {len(result.ranking):,} features"
+        else f"{len(verdict.features):,} of {count(len(settings['features']), 'feature')}"
     )
-    name = "M3" if verdict.selected == "M3" else "M3 is ill-fitted"
+    name = "M3" if verdict.selected == "M3" else "too little evidence for M3"
     canvas.start(figure, f"Selected: {size} ({name})", 5.8 if result.m2 else 4)
     panels = figure.subplots(2 if result.m2 else 1, sharex=True, squeeze=False)[:, 0]
     _draw_panel(panels[0], result, criterion)
@@ -48,7 +48,9 @@ def _draw_panel(axes: Axes, result: BicResult, field: str) -> None:
     finalists = (result.m1, result.m2, result.m3)
     for (name, style), model in zip(_FINALISTS.items(), finalists, strict=True):
         if model and getattr(model, field) is not None:
-            axes.plot(model.complexity, getattr(model, field), ls="", label=name, **style)
+            axes.plot(
+                model.complexity, getattr(model, field), ls="", label=name, **{"mew": 1.6} | style
+            )
     size = 4 if len(models) <= 60 else 2
     axes.plot(x, y, color=canvas.FAINT, linewidth=1.1)
     axes.plot(x[~excluded], y[~excluded], "o", color=canvas.MUTED, ms=size, label="rung")

@@ -19,7 +19,7 @@ _MOST_CLASSES = 10
 def draw(figure: Figure, result: RepeatedMeasuresResult | BicResult) -> None:
     model, sample = result.model, result.sample
     assert model is not None and sample is not None
-    feature, target = canvas.label(result.settings["features"][0]), canvas.label(model.target)
+    feature, target = canvas.label(model.inputs[0].name), canvas.label(model.target)
     x, y = np.array(sample.x), np.array(sample.y)
     grid = np.linspace(x.min(), x.max(), 400)
     fitted = curve(model, grid)
@@ -27,7 +27,7 @@ def draw(figure: Figure, result: RepeatedMeasuresResult | BicResult) -> None:
     axes = figure.subplots()
     axes.grid()
     axes.set_xlabel(feature)
-    if any(item.kind == "date" for item in model.inputs):
+    if model.inputs[0].kind == "date":
         x, grid = _as_dates(x), _as_dates(grid)
         axes.xaxis.set_major_locator(locator := dates.AutoDateLocator())  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
