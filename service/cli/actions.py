@@ -16,10 +16,9 @@ from stats_engine.errors import InputError, LimitError, quote
 from stats_engine.jobs import OPTIONS, Kind, run
 from stats_engine.options.reading import ReadOptions
 from stats_engine.runtime import Limits, Runtime
-lazy from service.cli.predictions import predictions_csv
 lazy from service.client import Client
 lazy from stats_engine import predicting
-lazy from stats_engine.reports import render
+lazy from stats_engine.reports import predictions_csv, render
 lazy from stats_engine.results.any import AnyResult, load_result
 lazy from stats_engine.results.predictions import Predictions
 lazy from worker.settings import Settings
