@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from stats_engine.reports.priorities import first_few
 from stats_engine.reports.wording import count
 
 type Tone = Literal["selected", "pass", "fail", "inconclusive"]
 type Emphasis = Literal["strong", "normal", "faint"]
 
-_MOST_ROWS_IN_BRIEF = 30
+_MOST_MAIN_ROWS = 30
 
 
 class Column(NamedTuple):
@@ -21,7 +22,7 @@ class Column(NamedTuple):
 class Row(NamedTuple):
     cells: Sequence[str]
     emphasis: Emphasis = "normal"
-    #: A brief table keeps the rows with the lowest values.
+    #: The main rows are those with the lowest values.
     priority: float = 0
 
 
@@ -30,12 +31,16 @@ class Table(NamedTuple):
     rows: Sequence[Row]
     caption: str = ""
 
+    @property
+    def main_rows(self) -> list[Row]:
+        """Few enough to read through."""
+        shown = first_few([row.priority for row in self.rows], _MOST_MAIN_ROWS)
+        return [self.rows[index] for index in shown]
+
     def brief(self) -> Table:
-        """Without the optional columns, and with few enough rows to read through."""
+        """The main rows, without the optional columns."""
         shown = [index for index, column in enumerate(self.columns) if not column.optional]
-        by_priority = sorted(range(len(self.rows)), key=lambda index: self.rows[index].priority)
-        rows = [self.rows[index] for index in sorted(by_priority[:_MOST_ROWS_IN_BRIEF])]
-        caption = self.caption
+        rows, caption = self.main_rows, self.caption
         if hidden := len(self.rows) - len(rows):
             caption += f" The HTML report and the JSON have {count(hidden, 'more row')}."
         return Table(

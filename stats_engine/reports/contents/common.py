@@ -14,11 +14,15 @@ lazy from stats_engine.results.reading import MatrixReading
 #: Notes that put the verdict itself in doubt, and so stand right beside it.
 _CAUTIONS = {
     "direction_doubtful",
+    "folds_matter",
     "guarded_disagrees",
+    "identical",
     "ladder_too_short",
+    "margin_wide",
     "no_signal",
     "order_doubtful",
     "possible_leakage",
+    "scales_differ",
 }
 
 
@@ -47,12 +51,15 @@ def footer(result: Result) -> str:
     return f"leanpick {result.provenance.version}. Input SHA-256: {result.provenance.input_sha256}"
 
 
-def reading_sentence(reading: MatrixReading) -> str:
-    labels = f", labelled by {quote(reading.label_column)}" if reading.label_column else ""
-    return (
-        f"The table was read in the {reading.layout} layout, as {count(reading.rows, 'row')}"
-        f"{labels}. That {reading.better} is better came from {reading.better_from}."
-    )
+def reading_section(reading: MatrixReading | None) -> Section:
+    blocks = []
+    if reading:
+        labels = f", labelled by {quote(reading.label_column)}" if reading.label_column else ""
+        blocks.append(
+            f"It has {count(reading.rows, 'row')} in the {reading.layout} layout{labels}."
+            f" {reading.better.capitalize()} is better, according to {reading.better_from}."
+        )
+    return Section("How the table was read", blocks, folded=True)
 
 
 def design_phrase(settings: Mapping[str, Any], rows: int) -> str:

@@ -44,6 +44,7 @@ def gate_document(result: GateResult) -> Document:
             common.notes_section(result),
             Section("How sure it is", [_probabilities(result)], folded=True),
             common.methods_section(result, _methods(result, level))._replace(folded=True),
+            common.reading_section(result.reading),
         ],
         footer=common.footer(result),
     )
@@ -90,35 +91,44 @@ def _probabilities(result: GateResult) -> Table:
         rows.append(Row(cells, priority=_ORDER.index(metric.decision)))
     columns = [
         Column("Metric", numeric=False),
-        *map(Column, ("Better", "Within the margin", "Worse", "p of no gap")),
+        *map(Column, ("Clearly better", "Within the margin", "Past the margin", "p of no gap")),
         Column("By the gap alone", numeric=False),
     ]
     caption = (
-        "The probabilities are of where the true gap lies. The last column is what a gate that"
-        " ignores uncertainty would decide. None of these sets the decision."
+        "The probabilities are of where the true gap lies; clearly better is by more than the"
+        " margin's size. The last column is what a gate that ignores uncertainty would decide."
+        " None of these sets the decision."
     )
     return Table(columns, rows, caption)
 
 
-def _methods(result: GateResult, level: str) -> list[str]:
-    settings, metrics = result.settings, result.metrics
-    rows = max(metric.rows for metric in metrics)
+def _basis(result: GateResult) -> str:
+    settings = result.settings
+    rows = max(metric.rows for metric in result.metrics)
     if settings["target"]:
         basis = f"their predictions of {quote(settings['target'])} for {count(rows, 'example')}"
+    elif settings["group"] or settings["time"]:
+        basis = count(rows, "paired score")
     else:
-        basis = f"paired scores on {common.design_phrase(settings, rows)}"
+        return f"paired scores on {common.design_phrase(settings, rows)}"
+    if settings["group"]:
+        return f"{basis}, grouped by {quote(settings['group'])}"
+    return f"{basis}, ordered by {quote(settings['time'])}" if settings["time"] else basis
+
+
+def _methods(result: GateResult, level: str) -> list[str]:
+    metrics = result.metrics
     margins = [f"{_margin(metric)} in {metric_label(metric.name)}" for metric in metrics]
     by_method: dict[str, list[str]] = {}
     for metric in metrics:
         by_method.setdefault(metric.method, []).append(metric_label(metric.name))
-    methods = [
-        f"{method} for {listed(names)}" if len(by_method) > 1 else method
-        for method, names in by_method.items()
-    ]
     return [
         f"We tested whether {quote(result.candidate)} is non-inferior to {quote(result.baseline)},"
-        f" from {basis}, with a margin of {listed(margins)}.",
-        f"One-sided {level} bounds on the gap came from {'; and from '.join(methods)}.",
+        f" from {_basis(result)}, with a margin of {listed(margins)}.",
+        *(
+            f"One-sided {level} bounds on the gap in {listed(names)} came from {method}."
+            for method, names in by_method.items()
+        ),
         "The candidate passed if the upper bound was at most the margin, and failed if the lower"
         " bound was above it; otherwise the test was inconclusive."
         if len(metrics) == 1

@@ -56,7 +56,7 @@ def selection_document(result: RepeatedMeasuresResult) -> Document:
             common.model_section(result, result.model),
             common.methods_section(result, selection_methods(result)),
             Section("Classic tests", _classic_tests(result), folded=True),
-            Section("How the table was read", _reading(result), folded=True),
+            common.reading_section(result.table),
         ],
         footer=common.footer(result),
     )
@@ -143,10 +143,3 @@ def _classic_tests(result: RepeatedMeasuresResult) -> list[Block]:
         " tell apart. Ranks ignore how large a gap is, so a bar doesn't show that models are equal."
     )
     return [table, *common.figures(result, {"ranks": ranks})]
-
-
-def _reading(result: RepeatedMeasuresResult) -> list[Block]:
-    if result.table is None:
-        return []
-    order = f"Complexity came from {result.complexity_from}."
-    return [f"{common.reading_sentence(result.table)} {order}"]

@@ -88,6 +88,17 @@ def _block(block: Block, title: str) -> str:
 
 
 def _table(table: Table, title: str) -> str:
+    rows = table.main_rows
+    caption = f'<p class="caption">{_text(table.caption)}</p>' if table.caption else ""
+    if len(rows) == len(table.rows):
+        return _grid(table, title) + caption
+    return (
+        f"{_grid(table._replace(rows=rows), title)}{caption}<details><summary>These are {len(rows)}"
+        f" of {len(table.rows):,} rows. Show all.</summary>{_grid(table, title)}</details>"
+    )
+
+
+def _grid(table: Table, title: str) -> str:
     kinds = [' class="number"' if column.numeric else "" for column in table.columns]
     head = "".join(
         f'<th scope="col"{kind}>{_text(column.title)}</th>'
@@ -101,10 +112,9 @@ def _table(table: Table, title: str) -> str:
         + "</tr>"
         for row in table.rows
     )
-    caption = f'<p class="caption">{_text(table.caption)}</p>' if table.caption else ""
     return (
         f'<div class="scroll" tabindex="0" role="group" aria-label="{_text(title)}"><table>'
-        f"<thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table></div>{caption}"
+        f"<thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table></div>"
     )
 
 

@@ -145,11 +145,6 @@ def mark_models(
             axes.plot(x[chosen], y[chosen], linestyle="", label=name, **style | size)
 
 
-def first_few(priorities: Sequence[float], most: int) -> list[int]:
-    """The indices of the lowest, in their own order."""
-    return sorted(sorted(range(len(priorities)), key=priorities.__getitem__)[:most])
-
-
 def fit_scale(axes: Axes, values: Floats) -> bool:
     """Make the y axis logarithmic, and say so, if the values span orders of magnitude."""
     sizes = np.abs(values[values != 0])

@@ -1,6 +1,7 @@
 """Score against complexity. Where far-off models would flatten it, an overview stands above."""
 
 import numpy as np
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -88,6 +89,8 @@ def _x_axis(figure: Figure, axes: Axes, result: RepeatedMeasuresResult) -> tuple
         )
         if x[0] > 0 and np.median(x) < x[-1] / 5:
             axes.set_xscale("log")
+            if x[-1] < 2000 * x[0]:
+                axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
             canvas.plain_ticks(axes.xaxis)
         elif (x == x.round()).all():
             canvas.whole_ticks(axes.xaxis)

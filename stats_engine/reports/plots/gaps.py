@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from stats_engine.reports.plots import canvas
-from stats_engine.reports.priorities import priorities
+from stats_engine.reports.priorities import first_few, priorities
 from stats_engine.reports.wording import metric_label, number, percent
 from stats_engine.results.repeated_measures import RepeatedMeasuresResult
 
@@ -13,7 +13,7 @@ _MOST_ROWS = 30
 
 def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     models, verdict, settings = result.models, result.verdict, result.settings
-    shown = canvas.first_few(priorities(result), _MOST_ROWS)
+    shown = first_few(priorities(result), _MOST_ROWS)
     short = canvas.model_labels(result)
     rows = [models[index] for index in shown]
     gaps, low, high = np.array([(row.gap, *row.gap_interval) for row in rows]).T

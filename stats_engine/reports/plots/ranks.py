@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from stats_engine.arrays import Floats
 from stats_engine.reports.plots import canvas
+from stats_engine.reports.priorities import first_few
 from stats_engine.reports.wording import number
 from stats_engine.results.repeated_measures import RepeatedMeasuresResult
 
@@ -19,7 +20,7 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
     all_ranks = np.array([row.mean_rank for row in models])
     named = (verdict.selected, verdict.best)
     priorities = [0 if row.name in named else row.mean_rank for row in models]
-    shown = sorted(canvas.first_few(priorities, _MOST_MODELS), key=lambda i: models[i].mean_rank)
+    shown = sorted(first_few(priorities, _MOST_MODELS), key=lambda i: models[i].mean_rank)
     ranks, names = all_ranks[shown], canvas.labels([row.name for row in models], 28)
     bars = cliques(ranks, difference)
     on_left = (len(shown) + 1) // 2
