@@ -22,7 +22,7 @@ _SIGN = {"lower": 1.0, "higher": -1.0}
 #: Found by simulation: with 0, six positives gave 18% wrong passes; with 1, power was wasted.
 _REORDERING_WEIGHT = 0.8
 _SCORE_INTERVAL = "a score interval for paired proportions"
-_COSINE_INTERVAL = "a t interval with the cosine estimate of the variance between periods"
+_COSINE_INTERVAL = "a t interval with the equal-weighted cosine variance"
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ def weigh_scores(baseline: Floats, candidate: Floats, better: Better, design: De
     if isinstance(gaps, ProportionGaps):
         method = _SCORE_INTERVAL
     elif correlated_t:
-        method = "Nadeau and Bengio's corrected t interval, counting one pass over the data"
+        method = "Nadeau and Bengio's corrected t interval (repeats counting once)"
     elif design.name == "time_series":
         method = _COSINE_INTERVAL
     else:
-        method = "a paired t interval, widened for skew"
+        method = "a skew-adjusted paired t interval"
     posterior = textbook if correlated_t else gaps
     means = float(baseline.mean()), float(candidate.mean())
     return Evidence(better, *means, gaps, textbook, posterior, rows, not differences.any(), method)
@@ -84,7 +84,7 @@ def weigh_predictions(
         return _widened(evidence, *_foreseen_tails(measure, baseline, candidate))
     if measure.needs == "scores":
         if units.kind == "rows":
-            evidence = replace(evidence, method="DeLong's interval, widened for skew")
+            evidence = replace(evidence, method="a skew-adjusted DeLong interval")
         tail = _reordering_tail(y, *measured)
         return _widened(evidence, tail, tail)
     return evidence
@@ -113,7 +113,7 @@ def _weigh(
         gaps = replace(gaps, df=np.minimum(gaps.df, df))
     else:
         gaps = skewed_gaps(gap, shares, df, np.array([unseen]))
-        method = f"a paired t interval over {units.kind}, widened for skew"
+        method = f"a skew-adjusted paired t interval over {units.kind}"
     textbook = StudentGaps(gap, gaps.error, gaps.df)
     values = baseline.value, candidate.value
     identical = np.array_equal(baseline.outcomes, candidate.outcomes)

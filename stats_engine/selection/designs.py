@@ -84,6 +84,8 @@ def resolve_design(
             )
         assumed = True
     design = make_design(name, options, shown.folds or min(rows, DEFAULT_FOLDS))
+    if name == "holdout" and options.test_fraction is None and shown.test_fraction:
+        design = Design(name, test_fraction=shown.test_fraction)
     notes = []
     if assumed:
         what = f"folds of a {design.folds}-fold cross-validation" if design.folds else name
@@ -117,4 +119,5 @@ def standard_errors(differences: Floats, design: Design) -> Floats:
         lags = min(int(4 * (rows / 100) ** (2 / 9)), rows - 1)
         for lag in range(1, lags + 1):
             squares += 2 * (1 - lag / (lags + 1)) * np.vecdot(centred[:, lag:], centred[:, :-lag])
-    return np.sqrt(np.maximum(squares, 0) * ((1 / rows + design.overlap) / (rows - 1)))
+    variances: Floats = np.maximum(squares, 0) * ((1 / rows + design.overlap) / (rows - 1))
+    return np.sqrt(variances)

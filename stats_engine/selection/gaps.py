@@ -25,6 +25,11 @@ class StudentGaps:
     rise: Floats | float = 0.0
     fall: Floats | float = 0.0
 
+    def times(self, scale: Floats) -> StudentGaps:
+        return StudentGaps(
+            self.gap * scale, self.error * scale, self.df, self.rise * scale, self.fall * scale
+        )
+
     def bounds(self, alpha: float) -> tuple[Floats, Floats]:
         t = -special.stdtrit(self.df, alpha)
 

@@ -57,14 +57,17 @@ def estimate_gaps(losses: Floats, reference: Floats, design: Design) -> Gaps:
     if of_examples and (unit := binary_unit(losses, reference)):
         lost, won = (differences > 0).mean(axis=1), (differences < 0).mean(axis=1)
         return ProportionGaps(lost, won, worth, unit)
+    # Squares of very large or very small scores would overflow or vanish. A power of two is exact.
+    scale = np.ldexp(1.0, np.frexp(np.abs(differences).max(axis=1))[1])
+    unseen = _unseen_step(differences, reference) / (worth * scale)
+    differences /= scale[:, None]
     gap = differences.mean(axis=1)
     shares = (differences - gap[:, None]) / np.sqrt(worth * (rows - 1))
-    unseen = _unseen_step(differences, reference) / worth
     if design.name == "time_series":
-        return serial_gaps(gap, shares, unseen)
+        return serial_gaps(gap, shares, unseen).times(scale)
     if not design.overlap or of_examples:
-        return skewed_gaps(gap, shares, df, unseen)
-    return StudentGaps(gap, np.sqrt(np.vecdot(shares, shares)), df, unseen, unseen)
+        return skewed_gaps(gap, shares, df, unseen).times(scale)
+    return StudentGaps(gap, np.sqrt(np.vecdot(shares, shares)), df, unseen, unseen).times(scale)
 
 
 def without_round_off(losses: Floats, reference: Floats) -> Floats:
@@ -84,17 +87,22 @@ def binary_unit(losses: Floats, reference: Floats) -> float | None:
 
 
 def _unseen_step(differences: Floats, reference: Floats) -> Floats:
-    """For coarse scores, the step by which the models might differ on a row, though few rows do.
+    """Where coarse scores differ alike on most rows, the step by which another row might not.
 
-    Scores are coarse if the reference's repeat. The step is their smallest, and it fades with the
-    rows that differ, whose spread then speaks for itself.
+    Five small folds often show no spread by chance. Scores are coarse if the reference's repeat,
+    and the step is their smallest. It fades with the rows that do stand apart.
     """
     steps = np.diff(np.sort(np.atleast_2d(reference)), axis=1)
-    tied = steps <= ROUND_OFF * np.abs(reference).max()
+    noise = 4 * ROUND_OFF * np.abs(reference).max()
+    tied = steps <= noise
     step = np.where(tied, np.inf, steps).min(axis=1)
     step[~tied.any(axis=1) | tied.all(axis=1)] = 0
-    differing = np.count_nonzero(differences, axis=1)
-    return np.asarray(step / (1 + differing) * (2 * differing <= differences.shape[1]))
+    if not step.any():
+        return np.zeros(len(differences))
+    apart = (np.abs(differences - np.median(differences, axis=1, keepdims=True)) > noise).sum(
+        axis=1
+    )
+    return np.asarray(step / (1 + apart) * (2 * apart <= differences.shape[1]))
 
 
 def skewed_gaps(gap: Floats, shares: Floats, df: float, unseen: Floats) -> StudentGaps:
