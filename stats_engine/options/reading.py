@@ -33,8 +33,8 @@ class ReadOptions(Options):
     text_columns: Names = Field(
         [], description="Columns to read as labels, exactly as written: postcodes, or 0, 1, 2, 3+."
     )
-    missing_values: Names | None = Field(
-        None, description="What stands for a missing value, in place of NA, null and the like."
+    missing_values: Names = Field(
+        [], description="What else stands for a missing value, besides NA and the like: -999."
     )
 
     @property

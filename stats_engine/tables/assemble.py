@@ -22,6 +22,8 @@ from stats_engine.tables.table import Column, Places, Table, find_name
 MAX_COLUMNS = 200_000
 #: The apostrophe that keeps a spreadsheet from running a name as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=[-+=@])")
+#: A cell in a row of units below the header.
+_UNIT = re.compile(r"-*|[(\[][^\W\d_]*[%°/$€-]*[^\W\d_]*[)\]]")
 #: What pandas and readr call a column that has no name.
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 
@@ -77,7 +79,7 @@ def assemble(sheet: Sheet, sha256: str, options: ReadOptions, limits: Limits) ->
     names, columns, index_count = _named_columns(sheet)
     if sheet.spaced and (filled := _filled_rows(columns)) is not None:
         columns = [cells[filled] for cells in columns]
-        places = Places(places.word, np.asarray(places.numbers)[filled])
+        places = places.take(np.flatnonzero(filled))
     if len(columns) == index_count or not len(columns[0]):
         raise InputError("The table has no rows of data below its column names.")
 
@@ -122,16 +124,21 @@ def _named_columns(sheet: Sheet) -> tuple[list[str], list[Cells], int]:
 
 
 def _filled_rows(columns: Sequence[Cells]) -> Mask | None:
-    """Which rows to keep, or None for all of them."""
+    """The rows that hold anything but units, or None if all do."""
     if not columns:
         return None
     empty = blanks(columns[0])
     for cells in columns[1:]:
         if not empty.any():
-            return None
+            break
         empty &= blanks(cells)
     if len(columns) == 1:  # a gap in a lone column is a missing value
         empty = np.logical_and.accumulate(empty[::-1])[::-1]
+    elif len(empty):
+        empty[0] = all(
+            _UNIT.fullmatch(cells.at(0)) if isinstance(cells, Texts) else np.isnan(cells[0])
+            for cells in columns
+        )
     return ~empty if empty.any() else None
 
 
@@ -186,4 +193,5 @@ def _is_summary(typed: list[Column], columns: list[Cells], row: int, reader: Col
                 return True  # a word below numbers names nothing
             lines.append(column.values)
             summary.append(float(cell.values[0]))
-    return sums_up(lines, summary)
+    label = next(c.at(row) for c in columns if isinstance(c, Texts) and c.at(row))
+    return sums_up(label, lines, summary)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from stats_engine.arrays import Floats
 from stats_engine.errors import quote, quote_all
 from stats_engine.options.reading import ReadOptions
 from stats_engine.results.base import Note
-from stats_engine.tables.cells import EXACT_LIMIT, Cells, Texts, cell_text, number_text
+from stats_engine.tables.cells import EXACT_LIMIT, Cells, Texts, number_text
 from stats_engine.tables.numbers import (
     MISSING_LABELS,
     MISSING_VALUES,
@@ -45,18 +46,20 @@ class ColumnReader:
     notes: list[Note] = field(default_factory=list)
 
     def read(self, name: str, cells: Cells, *, as_text: bool = False) -> Column:
-        if not isinstance(cells, Texts):
-            if cells.dtype.kind == "M":
-                micros = cells.astype("M8[us]").view(np.int64)
-                days = np.where(np.isnan(cells), np.nan, micros / 1e6 / 86_400)
-                column = Column(name, "date", days)
-            elif self.options.missing_values and not as_text:
-                texts = Texts.of([cell_text(value) for value in cells.tolist()])
-                return ColumnReader(self.options, Style("."), self.places).read(name, texts)
-            else:
-                values: Floats = cells  # type: ignore[assignment]
-                column = Column(name, "number", values, places=self.places)
-            return column.as_text() if as_text else column
+        if isinstance(cells, Texts):
+            column = self._from_text(name, cells, as_text=as_text)
+        elif cells.dtype.kind == "M":
+            seconds = cells.astype("M8[us]").view(np.int64) / 1e6
+            column = Column(name, "date", np.where(np.isnan(cells), np.nan, seconds / 86_400))
+        else:
+            column = Column(name, "number", cast("Floats", cells), places=self.places)
+        if self.options.missing_values and column.kind == "number":
+            codes = [n.point for n in map(parse_number, self.options.missing_values) if n]
+            is_code = np.isin(column.values, np.array(codes, dtype=float))
+            column.values = np.where(is_code, np.nan, column.values)
+        return column.as_text() if as_text else column
+
+    def _from_text(self, name: str, cells: Texts, *, as_text: bool) -> Column:
         cells = Texts(cells.codes, [trimmed(text) for text in cells.texts])
         if as_text:
             return text_column(name, cells.codes, self._present(cells, frozenset()).texts)
@@ -65,8 +68,7 @@ class ColumnReader:
 
     def _present(self, cells: Texts, usual: frozenset[str]) -> Texts:
         """The cells, with every spelling of "missing" made empty."""
-        stated = self.options.missing_values
-        missing = usual if stated is None else {spelling.lower() for spelling in stated}
+        missing = usual | {spelling.lower() for spelling in self.options.missing_values}
         return Texts(cells.codes, ["" if text.lower() in missing else text for text in cells.texts])
 
     def _numbers(self, name: str, cells: Texts) -> Column | None:

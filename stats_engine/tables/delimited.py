@@ -66,8 +66,6 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     style = Style(options.decimal_mark or shown_mark(sample), separator == ";")
     as_text = {folded(name) for name in options.text_columns}
     marks = [None if as_text and folded(n) in as_text else style.safe_mark for n in names]
-    if options.missing_values:
-        marks = [None] * len(names)
 
     rows = _regular(chain(below, records), len(names), separator, limits)
     lines: range | list[int]
@@ -183,7 +181,12 @@ def _parse_small(rows: list[list[str]], marks: Sequence[str | None]) -> list[Cel
     for j, (cells, mark) in enumerate(zip(texts, marks, strict=True)):
         joined = "\n".join(cells)
         try:
-            if mark is None or "_" in joined or (mark == "," and "." in joined):
+            if (
+                mark is None
+                or "_" in joined
+                or not joined.isascii()
+                or (mark == "," and "." in joined)
+            ):
                 raise ValueError  # float() would take 1_2 for 12
             numbers = joined.replace(",", ".").split("\n") if mark == "," else cells
             block[j] = np.fromiter(map(float, numbers), float)

@@ -43,6 +43,13 @@ class Request:
                 " rows are the models, set 'layout' to transposed."
             )
 
+    def keep_one_metric(self, column: Column, *, has_primary: bool = False) -> None:
+        """Narrow the table to the rows of one of the metrics that a column names."""
+        if not column.levels:
+            raise InputError(f"Column {quote(column.name)} should name each row's metric.")
+        metric = self.choose_metric(column.levels, has_primary=has_primary)
+        self.table = self.table.take(np.flatnonzero(column.values == column.levels.index(metric)))
+
     def choose_metric(self, names: Sequence[str], *, has_primary: bool = False) -> str:
         """The one to read of the table's metrics. An export lists its primary metric first."""
         wanted, better = self.options.metric, self.options.better
@@ -91,6 +98,7 @@ class Draft:
     grid: tuple[str, ...] = ()
     keyed: bool = False
     shuffled: bool = False
+    source_rows: Sequence[int] = ()
 
 
 def stacked(columns: Sequence[Column]) -> tuple[Floats, bool]:

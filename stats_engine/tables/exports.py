@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stats_engine.errors import InputError
 from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
 from stats_engine.tables.layouts import wide
-from stats_engine.tables.long import pivot, rows_of_metric
+from stats_engine.tables.long import pivot
 from stats_engine.tables.roles import is_label
 from stats_engine.tables.table import Column, text_column
 
@@ -86,6 +85,7 @@ def _scikit_learn(request: Request, by_name: dict[str, Column]) -> Draft:
         export="scikit-learn",
         traits=parameters | traits,
         grid=tuple(grid),
+        source_rows=rows.tolist(),
     )
 
 
@@ -104,18 +104,18 @@ def _caret(request: Request, scores: list[Column]) -> Draft:
 def _tidymodels(request: Request, by_name: dict[str, Column]) -> Draft:
     if ".estimate" not in by_name or "id" not in by_name:
         raise means_only("In tidymodels, export collect_metrics(summarize = FALSE).")
+    request.keep_one_metric(by_name[".metric"], has_primary=True)
+    labels = request.table.column("id", "id").labels()
+    if rows := "Apparent" in labels and [i for i, text in enumerate(labels) if text != "Apparent"]:
+        request.table = request.table.take(np.array(rows))
+        request.note("rows_dropped", "Left out 'Apparent': it is scored on the training rows.")
+    by_name = {c.name.lower(): c for c in request.table.index + request.table.columns}
     resamples = [column for name, column in by_name.items() if re.fullmatch(r"id\d?", name)]
     models = [by_name[name] for name in ("wflow_id", ".config") if name in by_name]
-    others = [c for c in request.table.columns if c.name[0] != "." and c not in resamples + models]
-    rows = rows_of_metric(request, by_name[".metric"], has_primary=True)
-    if "Apparent" in by_name["id"].levels:
-        rows = rows[by_name["id"].values[rows] != by_name["id"].levels.index("Apparent")]
-        request.note("rows_dropped", "Left out 'Apparent': it is scored on the training rows.")
-    if not len(rows):
-        raise InputError("The export has no resamples.")
+    others = [c for c in by_name.values() if c.name[0] != "." and c not in resamples + models]
     if len(models) == 2 and len(models[1].levels) == 1:
         models.pop()
-    draft = pivot(request, models or others, resamples, by_name[".estimate"], rows, others)
+    draft = pivot(request, models or others, resamples, by_name[".estimate"], others)
     traits = {c.name: draft.traits[c.name] for c in others if c.name in draft.traits}
     grid = () if "wflow_id" in by_name and len(models) == 1 else tuple(varied(traits))
     return replace(draft, export="tidymodels", grid=grid)

@@ -8,10 +8,11 @@ import numpy as np
 
 from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
-from stats_engine.tables.long import metric_column, read_long
+from stats_engine.tables.long import read_long
 from stats_engine.tables.metric_names import direction_of
 from stats_engine.tables.roles import (
     DETAIL,
+    METRIC,
     MODEL,
     REPEAT,
     ROW,
@@ -25,6 +26,7 @@ from stats_engine.tables.roles import (
     numbered_stem,
     repeats,
     stated_columns,
+    varies,
 )
 from stats_engine.tables.row_labels import joined_labels
 from stats_engine.tables.summaries import SUMMARY, sums_up
@@ -37,7 +39,13 @@ _FAMILIAR_MODEL = re.compile(
 
 
 def read_layout(request: Request) -> Draft:
-    table, options = request.table, request.options
+    options = request.options
+    metrics = _metric_column(request)
+    if metrics:
+        request.keep_one_metric(metrics)
+        rest = tuple(c for c in request.table.columns if c.name != metrics.name)
+        request.table = replace(request.table, columns=rest or request.table.columns)
+    table = request.table
     if options.layout == "long" or (options.layout is None and options.value_column):
         return read_long(request)
     named_rows = stated_columns(table, options.row_column, "row_column")
@@ -70,6 +78,17 @@ def read_layout(request: Request) -> Draft:
     return wide(request, scores, named_rows or _row_labels(request, labels))
 
 
+def _metric_column(request: Request) -> Column | None:
+    """The column that says which metric each row holds."""
+    stated = (request.options.model_column, request.options.row_column)
+    for column in request.table.index + request.table.columns:
+        if column.kind == "text" and METRIC.fullmatch(column.name) and column.name not in stated:
+            return column
+        if column.name == "variable" and any(map(direction_of, column.levels)):  # from melt
+            return column
+    return None
+
+
 def _recognise(
     request: Request, labels: list[Column], scores: list[Column], models: list[Column]
 ) -> str:
@@ -84,8 +103,6 @@ def _recognise(
     if not labels:
         return "wide"
     has_value = any(is_metric(column) or VALUE.fullmatch(column.name) for column in scores)
-    if metric_column(labels) and (has_value or len(scores) == 1):
-        return "long"
     if models and len(set(joined_labels(models))) < request.table.row_count:
         return "long"
     if models:
@@ -133,7 +150,7 @@ def _counters(columns: Sequence[Column]) -> list[Column]:
         for column in (columns[0], columns[-1])
         if len(columns) > 2
         and count > 2
-        and column.values[0] % 1 == 0
+        and column.values[0].is_integer()
         and (start := column.values.min()) in (0, 1)
         and np.array_equal(np.sort(column.values), np.arange(start, start + count))
         and not is_whole(columns[1])
@@ -148,8 +165,10 @@ def _row_labels(request: Request, labels: list[Column]) -> list[Column]:
     own = [c for c in labels if c not in index or c.kind != "number" or c.name != "index"] or labels
     chosen = [c for c in own if c in index or ROW.fullmatch(c.name) or names_resamples(c.levels)]
     chosen = chosen or own[:1]
+    if len(set(joined_labels(chosen))) < request.table.row_count:
+        chosen = own
     request.ignore([c for c in own if c not in chosen], "text is neither scores nor row labels")
-    return [column for column in chosen if np.ptp(column.values)] or chosen[:1]
+    return [column for column in chosen if varies(column)] or chosen[:1]
 
 
 def _models_among(request: Request, columns: list[Column]) -> list[Column]:
@@ -165,11 +184,15 @@ def _models_among(request: Request, columns: list[Column]) -> list[Column]:
     for position in range(max(2, len(columns) - 4), len(columns)):
         if SUMMARY.fullmatch(columns[position].name):
             across = np.array([column.values[:50] for column in columns[:position]]).T
-            if sums_up(list(across), columns[position].values[:50].tolist()):
+            if sums_up(
+                columns[position].name, list(across), columns[position].values[:50].tolist()
+            ):
                 summaries = [column for column in columns[position:] if is_summary(column)]
                 request.ignore(summaries, "a summary of the other columns is not a model")
                 columns = [column for column in columns if column not in summaries]
                 break
+    if request.metric:
+        return columns
     if all(is_metric(c) or c.name.startswith("test_") for c in columns) and (
         details or all(map(is_metric, columns))
     ):
@@ -209,7 +232,8 @@ def _models_by_metrics(request: Request, columns: list[Column]) -> list[Column] 
 
 def _refuse_counts(columns: Sequence[Column]) -> None:
     """A column of sizes or seeds among the scores would be the best model, or the worst."""
-    whole = [c for c in columns if c.kind == "number" and c.values[0] % 1 == 0 and is_whole(c)]
+    whole = [c for c in columns if c.kind == "number" and c.values[0].is_integer() and is_whole(c)]
+    whole = [column for column in whole if not column.percent and not column.fault]
     if not whole or 2 * len(whole) > len(columns):
         return
     largest = max(np.nan_to_num(np.abs(c.values)).max() for c in columns if c not in whole)

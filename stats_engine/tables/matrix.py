@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from stats_engine.tables.roles import VALUE
 from stats_engine.tables.row_labels import joined_labels, refuse_training_scores, shown_design
 from stats_engine.tables.scores import ScoreMatrix
 from stats_engine.tables.summaries import SUMMARY
-from stats_engine.tables.table import Column, Table, find_name
+from stats_engine.tables.table import Table, find_name
 
 
 def read_matrix(
@@ -33,12 +32,12 @@ def read_matrix(
     if len(set(draft.models)) < len(draft.models):
         name = Counter(draft.models).most_common(1)[0][0]
         raise InputError(f"Two models are named {quote(name)}. Give each its own name.")
-    refuse_training_scores(draft.rows)
+    refuse_training_scores(request.table.index + request.table.columns)
     labels = joined_labels(draft.rows) if draft.rows else None
     rows = _resamples(request, draft, labels)
     models = np.arange(len(draft.models)) if only is None else _named(draft.models, only)
     design = table.design or shown_design(
-        [replace(column, values=column.values[rows]) for column in _plain(draft)],
+        [column.take(rows) for column in draft.rows],
         labels and [labels[row] for row in rows.tolist()],
     )
 
@@ -76,11 +75,8 @@ def read_matrix(
         draft.grid,
         draft.keyed,
         draft.shuffled,
+        tuple(draft.source_rows[model] for model in kept) if draft.source_rows else (),
     )
-
-
-def _plain(draft: Draft) -> list[Column]:
-    return [column.as_text() if column.written else column for column in draft.rows]
 
 
 def _named(models: Sequence[str], names: Sequence[str]) -> Ints:

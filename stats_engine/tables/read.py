@@ -23,7 +23,9 @@ lazy from stats_engine.tables.delimited import read_delimited
 lazy from stats_engine.tables.objects import read_json, read_object
 lazy from stats_engine.tables.workbook import read_workbook
 
-_JSON = re.compile(rb'\s*(?:\{\s*["}\']|\[\s*(?:[\[{"\]]|[-\d][-+\d.eE]*\s*,))')
+_JSON = re.compile(
+    rb'\s*(?:(?:```\w*|//.*|/\*.*)\s+)?(?:\{\s*["}\']|\[\s*(?:[\[{"\]]|[-\d][-+\d.eE]*\s*,))'
+)
 _SAVE_AS = "Save it as CSV, xlsx, Parquet or JSON."
 
 

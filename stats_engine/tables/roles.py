@@ -32,22 +32,23 @@ ROW = _named(
     " date day week month quarter year period window cutoff"
 )
 MODEL = _named(
-    "model classifier regressor algorithm algo alg method estimator learner system approach"
-    " pipeline workflow wflow config configuration variant version architecture arch solver"
+    "model variable classifier regressor algorithm algo alg method estimator learner"
+    " system approach pipeline workflow wflow config configuration variant version"
+    " architecture arch solver"
 )
-METRIC = _named("metric measure scorer scoring variable")
+METRIC = _named("metric measure scorer scoring")
 VALUE = _named("value val score estimate result performance error loss test.?score")
 #: Numbers about a run or a model that are not its scores.
 DETAIL = _named(
     r"n n.?(?:train|test|val|obs|sample|row|param|parameter|feature) (?:train|test|sample).?size"
     r" size param parameter complexity cost flop latency(?:.?ms)? memory rank std.?err"
-    r" (?:fit|score|train|training|predict|run|elapsed)?.?time(?:.?m?s)? timestamp duration second"
+    r" (?:fit|score|train|training|predict|run|elapsed)?.?time(?:.?m?s)? timestamp duration seconds"
 )
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
 
 
 def is_whole(column: Column) -> bool:
-    return not (np.modf(column.values)[0] > 0).any()
+    return not (np.abs(np.modf(column.values)[0]) > 0).any()
 
 
 def is_truth(column: Column) -> bool:
@@ -72,7 +73,11 @@ def is_metric(column: Column) -> bool:
 
 
 def repeats(column: Column) -> bool:
-    return len(np.unique(column.values)) < len(column.values)
+    return len(np.unique(column.identities())) < len(column.values)
+
+
+def varies(column: Column) -> bool:
+    return len(np.unique(column.identities())) > 1
 
 
 def names_resamples(names: Sequence[str]) -> bool:

@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from stats_engine.errors import InputError, quote
 from stats_engine.options.base import DesignName
 from stats_engine.tables.roles import REPEAT, RESAMPLE, UNIT, numbered_stem
@@ -36,6 +34,8 @@ def joined_labels(columns: Sequence[Column]) -> list[str]:
 
 def refuse_training_scores(columns: Sequence[Column]) -> None:
     for column in columns:
+        if not column.levels:
+            continue
         kinds = {level.lower() for level in column.levels[:4]}
         if kinds & {"train", "training"} and kinds & {"test", "val", "valid", "validation"}:
             raise InputError(
@@ -96,7 +96,8 @@ def _folds(columns: Sequence[Column], labels: Sequence[str]) -> ShownDesign | No
     numbers = {number for _, number in pairs}
     if folds == 1:  # the other labels count rows, not rounds
         folds, sizes = len(numbers), Counter([""])
-    if folds < 2 or (len(numbers) == folds and np.ptp(list(numbers)) + 1 != folds):
+    has_gaps = len(numbers) == folds and max(numbers) - min(numbers) >= folds
+    if folds < 2 or has_gaps or (len(numbers) != folds and len(set(sizes.values())) > 1):
         return ShownDesign()
     if len(sizes) > 1 or folds < len(pairs):
         return ShownDesign("kfold", folds)

@@ -42,6 +42,8 @@ class ScoreMatrix:
     keyed: bool = False
     #: A long table whose rows are in no order, so that the order of its models says little.
     shuffled: bool = False
+    #: For scikit-learn's export, each model's row in cv_results_.
+    source_rows: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -21,16 +22,17 @@ SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"(?:sources?|notes?)\b|[*#(©]|(?:\S+ ){3}", re.IGNORECASE)
-_STATISTICS: Sequence[Callable[[Floats], float]] = (
-    np.mean,
-    np.sum,
-    np.median,
-    np.min,
-    np.max,
-    np.std,
-    lambda values: np.std(values, ddof=1),
-    lambda values: np.std(values, ddof=1) / math.sqrt(len(values)),
-)
+_STATISTICS: dict[str, Callable[[Floats], float]] = {
+    "median": np.median,
+    "min": np.min,
+    "max": np.max,
+    "var": partial(np.var, ddof=1),
+    "sd|std": partial(np.std, ddof=1),
+    "std": np.std,
+    "se": lambda values: np.std(values, ddof=1) / math.sqrt(len(values)),
+    "mean|av|all": np.mean,
+    "total|sum|all": np.sum,
+}
 
 
 def labelled_tail(columns: Sequence[Cells], places: Places) -> tuple[int, int]:
@@ -74,8 +76,8 @@ def _rounding(*values: float) -> float:
 
 
 @np.errstate(all="ignore")
-def sums_up(lines: Sequence[Floats], summary: Sequence[float]) -> bool:
-    """Whether one statistic of each line gives its summary value, for nearly all the lines."""
+def sums_up(label: str, lines: Sequence[Floats], summary: Sequence[float]) -> bool:
+    """Whether nearly every line's summary is the statistic that the label names."""
     pairs = [
         (present, value)
         for line, value in zip(lines[:50], summary, strict=False)
@@ -84,7 +86,8 @@ def sums_up(lines: Sequence[Floats], summary: Sequence[float]) -> bool:
     rounding = _rounding(*(value for _, value in pairs)) if pairs else 0
     return bool(pairs) and any(
         sum(abs(statistic(line) - value) <= rounding for line, value in pairs) >= 0.8 * len(pairs)
-        for statistic in _STATISTICS
+        for words, statistic in _STATISTICS.items()
+        if re.search(words, label.lower())
     )
 
 
@@ -107,7 +110,8 @@ def unlabelled_tail(columns: Sequence[Column]) -> int:
             chance *= min(1.0, rounding / (float(rest.std()) or rounding))
         else:
             if chance < 1e-7 / count and (
-                tail == 1 or sums_up([line[:-2] for line in lines], [line[-1] for line in lines])
+                tail == 1
+                or sums_up("std", [line[:-2] for line in lines], [line[-1] for line in lines])
             ):
                 return tail
     return 0

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -23,6 +23,11 @@ class Places:
 
     def __getitem__(self, row: int) -> str:
         return f"{self.word} {self.numbers[row]}"
+
+    def take(self, rows: Ints) -> Places:
+        if isinstance(self.numbers, range):
+            return Places(self.word, self.numbers.start + rows)
+        return Places(self.word, self.numbers[rows])
 
 
 def folded(text: str) -> str:
@@ -68,6 +73,19 @@ class Column:
                 f"Column {quote(self.name)}, {place}: '{self.values[row]}' is not a finite number."
                 " Correct the cell, or empty it if the value is missing."
             )
+
+    def identities(self) -> Floats:
+        """Numbers that are equal just where the labels are."""
+        return (self.as_text() if self.written else self).values
+
+    def take(self, rows: Ints) -> Column:
+        """The column on some of its rows."""
+        return replace(
+            self,
+            values=self.values[rows],
+            written=self.written and Texts(self.written.codes[rows], self.written.texts),
+            places=self.places and self.places.take(rows),
+        )
 
     def labels(self) -> list[str | None]:
         """The text of each cell; None where it is missing."""
@@ -133,6 +151,15 @@ class Table:
                 f"'{option}': there is no column {quote(name)}. {suggest(name, names)}"
             )
         return columns[position]
+
+    def take(self, rows: Ints) -> Table:
+        """The table on some of its rows."""
+        return replace(
+            self,
+            columns=tuple(column.take(rows) for column in self.columns),
+            index=tuple(column.take(rows) for column in self.index),
+            places=self.places and self.places.take(rows),
+        )
 
     def place(self, row: int) -> str:
         """Where a row stands in the user's file, for messages."""
