@@ -157,6 +157,9 @@ class Postgres(Program):
         address = ["-h", "127.0.0.1", "-p", self.port, "-k", ""]
         super().__init__(folder, [self.bin / "postgres", "-D", data, *address], **user)
 
+    def __exit__(self, *_):
+        self.kill()  # A clean stop would first flush every file of the folder that is to go.
+
     def url(self, database="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
@@ -258,6 +261,12 @@ def distributed(workers=1, postgres=None, port=None, **settings):
             program.await_ready()
         client = stack.enter_context(_client(api, settings))
         yield Site(folder, settings, api, client, crew, postgres, redis)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with scratch_folder() as folder, Postgres(folder) as server:
+        yield server
 
 
 def _client(api, settings):

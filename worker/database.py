@@ -40,9 +40,9 @@ class Database:
         self.is_postgres = self.url.get_backend_name() == "postgresql"
         self._engine = sa.create_engine(
             self.url,
-            connect_args={}
-            if self.is_postgres
-            else {"isolation_level": "IMMEDIATE", "timeout": 30},
+            connect_args={} if self.is_postgres else {"timeout": 30},
+            # Most changes are one statement, which then takes one round trip and not three.
+            isolation_level="AUTOCOMMIT",
             pool_size=8,
             max_overflow=12,
             pool_timeout=5,
@@ -75,8 +75,15 @@ class Database:
 
     @contextlib.contextmanager
     def write(self) -> Iterator[sa.Connection]:
-        """A transaction, which is on disk once the block ends."""
-        with self._turn, self.read() as connection, connection.begin():
+        """A connection on which each statement is on disk once it returns."""
+        with self._turn, self.read() as connection:
+            yield connection
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """A connection whose statements reach the disk together, when the block ends."""
+        with self.write() as connection, connection.begin():
+            connection.exec_driver_sql("BEGIN" if self.is_postgres else "BEGIN IMMEDIATE")
             yield connection
 
     def announcement(self, job_id: sa.ColumnElement[str]) -> sa.ColumnElement[Any]:
@@ -99,7 +106,7 @@ class Database:
     @contextlib.contextmanager
     def _lock_schema(self) -> Iterator[sa.Connection]:
         if self.is_postgres:
-            with self.write() as connection:
+            with self.transaction() as connection:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
                 yield connection
             return
@@ -112,7 +119,7 @@ class Database:
                 path.touch(mode=0o600)
             with self.write() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            with self.transaction() as connection:
                 yield connection
 
     def close(self) -> None:

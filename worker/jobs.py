@@ -62,6 +62,7 @@ class Claim:
     attempt: int
     kind: Kind
     options: str
+    small_input: bytes | None
 
 
 class JobFailure(Exception):

@@ -40,14 +40,14 @@ class Runner:
         self._limits = settings.limits
         self._stop_at = math.inf
         self._sandbox = Sandbox(settings, computing.warm_up)
-        if lane == "short":
+        if lane == "short" and settings.short_slots:
             self._sandbox.start()
 
     def run_job(self, job_id: str) -> None:
         """Do nothing unless the job is queued, so that a repeated id is harmless."""
         try:
-            if self._stop_at == math.inf and (claimed := self._persist(self._store.claim, job_id)):
-                self._run(*claimed)
+            if self._stop_at == math.inf and (claim := self._persist(self._store.claim, job_id)):
+                self._run(claim)
         except _ClaimVoid:
             log("job stopped", job=job_id)
         except _ShuttingDown:
@@ -62,8 +62,9 @@ class Runner:
     def close(self) -> None:
         self._sandbox.close()
 
-    def _run(self, claim: Claim, sources: list[bytes]) -> None:
+    def _run(self, claim: Claim) -> None:
         start = time.monotonic()
+        sources = self._persist(self._store.read_input, claim)
         work = claim.kind, claim.options, sources, self._limits, self._threads()
         try:
             watch = self._lease_keeper(claim)

@@ -1,5 +1,7 @@
 """The declared schema. A change here needs a new file in migrations/versions."""
 
+from typing import Any
+
 from sqlalchemy import (
     Column,
     Double,
@@ -10,9 +12,15 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 metadata = MetaData()
+
+
+def _where_set(column: str) -> dict[str, Any]:
+    return dict.fromkeys(["postgresql_where", "sqlite_where"], text(f"{column} IS NOT NULL"))
+
 
 # JSON is kept as text: JSONB refuses NUL and reorders keys, whose order has a meaning here.
 jobs = Table(
@@ -38,12 +46,14 @@ jobs = Table(
     Column("error_code", Text),
     Column("error_detail", Text),
     Column("outputs", Text),
+    # A small input rides in the row until the job ends, which halves a small job's statements.
+    Column("small_input", LargeBinary),
     Column("result", Text),  # last, since SQLite reads through a long value to reach later ones
     Index("jobs_by_status", "status", "lane", "id"),
     Index("jobs_by_owner", "owner", "id"),
-    Index("jobs_by_label", "owner", "label", "id"),
-    Index("jobs_by_idempotency_key", "owner", "idempotency_key", unique=True),
-    Index("jobs_by_finish", "finished_at"),
+    Index("jobs_by_label", "owner", "label", "id", **_where_set("label")),
+    Index("jobs_by_key", "owner", "idempotency_key", unique=True, **_where_set("idempotency_key")),
+    Index("jobs_by_finish", "finished_at", **_where_set("finished_at")),
 )
 
 input_chunks = Table(

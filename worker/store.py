@@ -1,4 +1,4 @@
-"""Every change to a job's state. Each method is one transaction."""
+"""Every change to a job's state. Each is atomic, and on disk when its method returns."""
 
 import dataclasses
 import hashlib
@@ -17,6 +17,7 @@ from worker.jobs import UNFINISHED, Claim, Job, JobFailure, Lane, Status, Submis
 from worker.schema import input_chunks, jobs
 from worker.settings import Settings
 
+SMALL_INPUT_BYTES = 2**16
 CHUNK_BYTES = 2**20
 MAX_LOST_ATTEMPTS = 3
 LOST = (
@@ -24,6 +25,7 @@ LOST = (
     " the machine may have run out of memory: send a smaller table, or see the server's log."
 )
 
+SUBMITTED = ["id", "owner", "kind", "lane", "label", "options", "idempotency_key"]
 JOB = [jobs.c[field.name] for field in dataclasses.fields(Job)]
 JOB_WITHOUT_RESULT = JOB[:-1]
 # Literals, not parameters, so that a prepared statement's plan can rely on them.
@@ -44,20 +46,12 @@ class JobStore:
         self.database = database
         self._host = socket.gethostname()
         now, lease = database.now, database.now + settings.lease_seconds
+        self._ended = {"finished_at": now, "small_input": sa.null()}
         self._announce = database.announcement(jobs.c.id)
 
         # The statements of every job are built once: building costs more than running them.
-        given = [
-            "id",
-            "owner",
-            "kind",
-            "lane",
-            "label",
-            "options",
-            "idempotency_key",
-            "fingerprint",
-        ]
-        row: dict[str, Any] = {name: sa.bindparam(name, type_=sa.Text) for name in given}
+        given = [*SUBMITTED, "fingerprint", "small_input"]
+        row: dict[str, Any] = {name: sa.bindparam(name, type_=jobs.c[name].type) for name in given}
         row |= dict.fromkeys(["progress", "attempt", "lost_attempts"], sa.literal_column("0"))
         row |= {"status": sa.literal("queued"), "created_at": now}
         queued = sa.select(sa.func.count()).where(IS_QUEUED).scalar_subquery()
@@ -67,25 +61,19 @@ class JobStore:
             .on_conflict_do_nothing()
             .returning(*JOB_WITHOUT_RESULT)
         )
-        self._insert_chunk = input_chunks.insert()
         self._get = sa.select(*JOB).where(IS_OWNED)
         self._claim = (
             jobs.update()
             .where(IS_THE_JOB, IS_QUEUED)
             .values(status="running", attempt=jobs.c.attempt + 1, host=self._host)
             .values(started_at=now, lease_until=lease)
-            .returning(jobs.c.id, jobs.c.attempt, jobs.c.kind, jobs.c.options)
-        )
-        self._read_chunks = (
-            sa.select(input_chunks.c.source, input_chunks.c.content)
-            .where(input_chunks.c.job_id == sa.bindparam("job_id"))
-            .order_by(input_chunks.c.source, input_chunks.c.position)
+            .returning(jobs.c.id, jobs.c.attempt, jobs.c.kind, jobs.c.options, jobs.c.small_input)
         )
         self._renew = jobs.update().where(IS_CLAIMED).values(lease_until=lease)
         self._finish = (
             jobs.update()
             .where(IS_CLAIMED)
-            .values(finished_at=now)
+            .values(self._ended)
             .returning(*JOB_WITHOUT_RESULT, self._announce)
         )
 
@@ -93,16 +81,17 @@ class JobStore:
 
     def submit(self, new: Submission) -> Job:
         """Commit a job with its input. A repeated idempotency key gives the first job instead."""
-        fingerprint = _fingerprint(new) if new.idempotency_key else None
-        values = vars(new) | {"fingerprint": fingerprint}
-        del values["sources"]
-        with self.database.write() as connection:
-            if row := connection.execute(self._insert_if_room, values).first():
-                for source, file in enumerate(new.sources):
+        values = {name: getattr(new, name) for name in SUBMITTED}
+        values["fingerprint"] = fingerprint = _fingerprint(new) if new.idempotency_key else None
+        values["small_input"] = small_input = _small_input(new)
+        in_chunks = small_input is None
+        with self.database.transaction() if in_chunks else self.database.write() as connection:
+            if rows := connection.execute(self._insert_if_room, values).all():
+                for source, file in enumerate(new.sources if in_chunks else ()):
                     for position, content in enumerate(_chunks(file)):
                         chunk = {"source": source, "position": position, "content": content}
-                        connection.execute(self._insert_chunk, {"job_id": new.id, **chunk})
-                return Job(*row)
+                        connection.execute(input_chunks.insert(), {"job_id": new.id, **chunk})
+                return Job(*rows[0])
             first = sa.select(*JOB, jobs.c.fingerprint).where(
                 jobs.c.owner == new.owner, jobs.c.idempotency_key == new.idempotency_key
             )
@@ -131,7 +120,7 @@ class JobStore:
     def cancel(self, owner: str, job_id: str) -> Job | None:
         """Cancel a job unless it has ended, and return it as it now stands."""
         update = jobs.update().where(IS_OWNED, IS_QUEUED | IS_RUNNING).returning(self._announce)
-        update = update.values(status="cancelled", finished_at=self.database.now)
+        update = update.values(self._ended).values(status="cancelled")
         self._write(update, {"job_id": job_id, "job_owner": owner})
         return self.get(owner, job_id)
 
@@ -141,14 +130,19 @@ class JobStore:
 
     # What a runner does
 
-    def claim(self, job_id: str) -> tuple[Claim, list[bytes]] | None:
-        """Take a queued job and its input. Of several rivals, one succeeds."""
-        with self.database.write() as connection:
-            if not (row := connection.execute(self._claim, {"job_id": job_id}).first()):
-                return None
-            chunks = connection.execute(self._read_chunks, {"job_id": job_id}).all()
+    def claim(self, job_id: str) -> Claim | None:
+        """Take a queued job. Of several rivals, one succeeds."""
+        if not (rows := self._write(self._claim, {"job_id": job_id})):
+            return None
+        return Claim(*rows[0])
+
+    def read_input(self, claim: Claim) -> list[bytes]:
+        if claim.small_input is not None:
+            return [claim.small_input]
+        query = sa.select(input_chunks).where(input_chunks.c.job_id == claim.id)
+        chunks = self._read(query.order_by(input_chunks.c.source, input_chunks.c.position))
         sources = itertools.groupby(chunks, lambda chunk: chunk.source)
-        return Claim(*row), [b"".join(chunk.content for chunk in group) for _, group in sources]
+        return [b"".join(chunk.content for chunk in group) for _, group in sources]
 
     def renew(self, claim: Claim, progress: float) -> bool:
         """Extend the lease. False means that the claim is void, and the work should stop."""
@@ -191,7 +185,7 @@ class JobStore:
             jobs.update()
             .where(expired, lost >= MAX_LOST_ATTEMPTS)
             .values(status="failed", error_code="lost", error_detail=LOST, lost_attempts=lost)
-            .values(finished_at=self.database.now)
+            .values(self._ended)
             .returning(jobs.c.id, jobs.c.status, self._announce)
         )
         retry = _requeue(expired & (lost < MAX_LOST_ATTEMPTS)).values(lost_attempts=lost)
@@ -247,6 +241,13 @@ def _fence(claim: Claim, **values: object) -> dict[str, Any]:
 def _requeue(condition: sa.ColumnElement[bool]) -> sa.Update:
     update = jobs.update().where(condition).values(status="queued", progress=0, started_at=None)
     return update.returning(jobs.c.id, jobs.c.status)
+
+
+def _small_input(new: Submission) -> bytes | None:
+    file, *others = new.sources
+    file.seek(0)
+    content = file.read(SMALL_INPUT_BYTES + 1)
+    return None if others or len(content) > SMALL_INPUT_BYTES else content
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

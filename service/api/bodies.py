@@ -1,6 +1,5 @@
 """Read a request's tables and options: from a file, a multipart form or JSON."""
 
-import asyncio
 import codecs
 import contextlib
 import io
@@ -45,10 +44,7 @@ async def read_body(request: Request, backend: Backend) -> AsyncIterator[Body]:
         else:
             file = files.enter_context(tempfile.SpooledTemporaryFile(SMALL_BODY_BYTES))
             async for chunk in stream:
-                if file.tell() + len(chunk) <= SMALL_BODY_BYTES:
-                    file.write(chunk)
-                else:
-                    await asyncio.to_thread(file.write, chunk)
+                file.write(chunk)  # To the page cache, which is quicker than a thread's turn.
             body = await _interpret(file, media_type, backend)
         if body.size > limit:
             raise _too_large(limit)

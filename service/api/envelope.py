@@ -21,6 +21,8 @@ def split(body: bytes) -> tuple[list[tuple[str, Any]], bytes] | None:
     """The options and the table of a JSON object, or None if the whole body is a table."""
     try:
         return _split(body.decode("utf-8-sig"))
+    except InputError:
+        raise
     except json.JSONDecodeError as error:
         fault = f"{error.msg} at line {error.lineno}, column {error.colno}"
     except UnicodeError:

@@ -71,6 +71,7 @@ def describe_upload(
         required += schema.get("required", [])
     query = []
     for name, option in options.items():
+        _drop_null(option)
         if name in required:
             option["description"] = (
                 f"**Required**, in the query or the body. {option['description']}"
@@ -99,6 +100,14 @@ def describe_upload(
         "text/csv": {"schema": {"type": "string"}},
     }
     return {"parameters": [*query, *headers], "requestBody": {"required": True, "content": content}}
+
+
+def _drop_null(option: dict[str, Any]) -> None:
+    """A query has no null: an option that is not wanted is left out."""
+    if option.get("default", ...) is None:
+        del option["default"]
+    branches = [branch for branch in option.pop("anyOf", []) if branch != {"type": "null"}]
+    option |= {"anyOf": branches} if len(branches) > 1 else next(iter(branches), {})
 
 
 def _inline(schema: Any, definitions: Mapping[str, Any]) -> Any:

@@ -1,0 +1,168 @@
+"""Time the service and the command line: latency, long polls, more workers, and memory.
+
+python -m benchmarks.serving [latency] [start] [polls] [workers] [memory]
+"""
+
+import contextlib
+import http.client
+import io
+import json
+import resource
+import socket
+import subprocess
+import sys
+import time
+import warnings
+
+import autorank
+import pandas as pd
+import psutil
+
+from benchmarks.timing import Race, duration, print_table, run_races, seconds
+from tests.servers import distributed, embedded, eventually, leanpick, scratch_folder
+from tests.service import samples
+
+MODES = {"embedded": embedded, "distributed": distributed}
+# Skewed errors send autorank down its Friedman route, which is by far its quicker one.
+MATRIX = samples.matrix()
+AUTORANK_SCRIPT = """
+import sys, autorank, pandas
+autorank.autorank(pandas.read_csv(sys.argv[1]), order="ascending")
+"""
+
+
+def small_job(site):
+    """A function that posts the matrix and reads its result, over one connection."""
+    connection = http.client.HTTPConnection("127.0.0.1", site.api.port)
+
+    def run():
+        connection.request("POST", "/v1/jobs/compare?better=lower&wait=60", MATRIX)
+        assert json.load(connection.getresponse())["status"] == "succeeded"
+
+    for _ in range(50):
+        run()
+    return run
+
+
+def latency():
+    frame = pd.read_csv(io.BytesIO(MATRIX))
+
+    def peer():
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            autorank.autorank(frame, order="ascending")
+
+    def races():
+        for (mode, start), floor in zip(MODES.items(), (5, 4), strict=True):
+            with start() as site:
+                work = f"compare, 30 x 25, from POST to result, {mode}"
+                yield Race(work, "autorank in the process", small_job(site), peer, floor)
+
+    run_races(races())
+
+
+def start():
+    def command(*arguments):
+        return lambda: leanpick(*arguments, check=True)
+
+    def python(*arguments):
+        return lambda: subprocess.run(
+            [sys.executable, "-c", *arguments], capture_output=True, check=True
+        )
+
+    with scratch_folder() as folder, embedded() as site:
+        (path := folder / "errors.csv").write_bytes(MATRIX)
+        compare = ["compare", path, "--better", "lower"]
+        script = python(AUTORANK_SCRIPT, path)
+        run_races(
+            [Race("`leanpick compare`", "a script with autorank", command(*compare), script, 2)]
+        )
+        commands = {
+            '`python -c "import httpx"`': python("import httpx"),
+            "`leanpick --help`": command("--help"),
+            "`leanpick compare --server`, to its report": command(*compare, "--server", site.url),
+        }
+        rows = ([name, duration(seconds(work))] for name, work in commands.items())
+        print_table(["Whole process", "Time"], rows)
+
+
+def polls(count=1000):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * count), hard))
+
+    def row(mode):
+        with MODES[mode]() as site, contextlib.ExitStack() as open_polls:
+            run = small_job(site)
+            path = _paused_job(site, open_polls)
+            alone = seconds(run, budget=3)
+            for _ in range(count):
+                poll = socket.create_connection(("127.0.0.1", site.api.port))
+                request = f"GET {path}?wait=300 HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                open_polls.enter_context(poll).sendall(request.encode())
+            eventually(lambda: f"long_polls {count}.0" in site.client.get("/metrics").text)
+            time.sleep(1)  # Each poll reads its job once before it sleeps.
+            beside = seconds(run, budget=3)
+            return mode, duration(alone), duration(beside), f"{beside / alone:.2f}"
+
+    print_table(["Small job", "Alone", f"Beside {count:,} long polls", "Ratio"], map(row, MODES))
+
+
+def _paused_job(site, stack):
+    """A job that stays running and uses no core, since its process is suspended."""
+    programs = site.workers or [site.api]
+    before = {child for program in programs for child in program.descendants()}
+    path = samples.endless_fit(site.client)
+    samples.await_progress(site.client, path)
+    (child,) = {child for program in programs for child in program.descendants()} - before
+    child.suspend()
+    stack.callback(site.client.delete, path)
+    return path
+
+
+def workers(fits=40):
+    tables = [samples.curve(seed, rows=20_000) for seed in range(fits)]
+
+    def batch(site, tables):
+        start = time.perf_counter()
+        replies = [samples.post(site.client, "fit", t, target="y", resamples=101) for t in tables]
+        for reply in replies:
+            job = site.client.get(reply.headers["Location"], params={"wait": 60}).json()
+            assert job["status"] == "succeeded"
+        return time.perf_counter() - start
+
+    def time_with(count):
+        with distributed(count, cores=1, short_slots=0, medium_slots=0) as site:
+            batch(site, tables[:6])
+            return batch(site, tables)
+
+    one, two = time_with(1), time_with(2)
+    floor = "1.7x" + ("" if one / two >= 1.7 else " **missed**")
+    row = [f"{fits} fits of 20,000 rows", duration(one), duration(two), f"{one / two:.2f}x", floor]
+    print_table(["Batch", "One worker of one core", "Two", "Ratio", "Floor"], [row])
+
+
+def memory(marks=(1000, 5000, 10_000)):
+    def row(mode):
+        with MODES[mode]() as site:
+            run, sizes = small_job(site), []
+            for number in range(1, marks[-1] + 1):
+                run()
+                if number in marks:
+                    sizes.append(f"{_resident_bytes(site) / 2**20:.1f} MiB")
+            return mode, *sizes
+
+    print_table(["Resident memory", *(f"{mark:,} jobs" for mark in marks)], map(row, MODES))
+
+
+def _resident_bytes(site):
+    """Of all leanpick's processes."""
+    return sum(
+        process.memory_info().rss
+        for program in (site.api, *site.workers)
+        for process in (psutil.Process(program.process.pid), *program.descendants())
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (latency, start, polls, workers, memory)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
