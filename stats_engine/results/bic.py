@@ -66,8 +66,10 @@ class Finalist(BicModel):
 class Step(Record):
     """One move on the way from M1 to M3, and the criterion after it."""
 
-    action: Literal["add", "drop"]
+    action: Literal["add", "drop", "swap"]
     feature: str
+    #: The feature that a swap takes out.
+    replaces: str | None = None
     criterion: float
 
 

@@ -8,7 +8,7 @@ from stats_engine.options.fit import FitOptions
 from stats_engine.results.base import Provenance
 from stats_engine.results.bic import BicResult, BicVerdict, RankedFeature
 from stats_engine.runtime import Runtime
-from stats_engine.selection.bic.evidence import evidence_p
+from stats_engine.selection.bic.evidence import evidence_p, look_independent
 from stats_engine.selection.bic.finalists import Standings
 from stats_engine.selection.bic.notes import Findings
 from stats_engine.selection.bic.plan import best_fit_metric, make_plan
@@ -47,9 +47,10 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
     judging = HeldOut(dataset, folds, runtime) if own and folds else scoring
     standings = Standings(subject, selection, scoring, judging, metric)
 
+    independent = look_independent(dataset, selection, plan.train)
     validation, p = standings.m3.validation, None
     if len(selection.m3.terms) > terms.kept:
-        p = evidence_p(selection, judging, validation)
+        p = evidence_p(selection, judging, validation, independent=independent)
     # A cross-validation of few rows misses too many true findings to overrule the evidence.
     refuted = validation is not None and validation.ill_fitted and validation.method == "holdout"
     stands = p is not None and p <= options.alpha and not refuted
@@ -58,7 +59,7 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
     )
     model, model_notes = subject.refit(terms, chosen, runtime)
 
-    findings = Findings(subject, plan, selection, standings, metric, p, stands)
+    findings = Findings(subject, plan, selection, standings, metric, p, stands, independent)
     resolved = {
         "metric": metric,
         "min_complexity": selection.sizes[0],

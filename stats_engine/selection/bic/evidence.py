@@ -10,6 +10,8 @@ import math
 import numpy as np
 from scipy import special
 
+from stats_engine.arrays import Ints
+from stats_engine.datasets.dataset import Dataset
 from stats_engine.regression.problem import WHOLE_GRAM_COLUMNS
 from stats_engine.regression.rank import whitening
 from stats_engine.results.bic import Validation
@@ -24,21 +26,45 @@ _CROSS_VALIDATED = 0.15
 #: Below this there is no call to look for a smaller bound.
 _SETTLED = 1e-6
 _MOST_SUBSETS = 5
+#: Generous, because a missed dependence makes the evidence look stronger than it is.
+_DEPENDENT = 0.1
 
 
-def evidence_p(selection: Selection, held_out: HeldOut | None, m3: Validation | None) -> float:
+def evidence_p(
+    selection: Selection, held_out: HeldOut | None, m3: Validation | None, *, independent: bool
+) -> float:
     """An upper bound on the p-value, from the training rows and the held-out ones."""
     if held_out is None or m3 is None:
         return _training_p(selection)
     # With kept features, M3's validation may show only that those predict.
     checked = held_out.p_of_gain_on_baseline() if selection.terms.kept else m3.p
-    if not held_out.independent:  # the tests on the training rows would be too eager
+    if not independent:  # the tests on the training rows would be too eager
         return checked
     fitted = _training_p(selection)
     if not held_out.single:
         return min(fitted / (1 - _CROSS_VALIDATED), checked / _CROSS_VALIDATED, 1.0)
     product = max(fitted * checked, 1e-300)  # Fisher's rule: the two parts share no row
     return product * (1 - math.log(product))
+
+
+def look_independent(dataset: Dataset, selection: Selection, rows: Ints) -> bool:
+    """False if the training rows' residuals cluster by group, or follow one another in time."""
+    problem, doubts = selection.terms.problem, [1.0]
+    if dataset.groups is not None:
+        # The baseline's, since a few features that are constant in each group would absorb them.
+        residuals = problem.residuals(selection.criterion.baseline)
+        groups = np.unique(dataset.groups[rows], return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        for values in residuals:
+            between = np.square(np.bincount(groups, values)) @ (1 / sizes)
+            statistic = len(rows) * between / max(values @ values, 1e-300)
+            doubts.append(special.chdtrc(len(sizes) - 1, statistic) if len(sizes) > 1 else 0)
+    if dataset.periods is not None:
+        residuals = problem.residuals(selection.m3.fit)
+        lagged = np.vdot(residuals[:, 1:], residuals[:, :-1])
+        correlation = lagged / max(np.vdot(residuals, residuals), 1e-300)
+        doubts.append(special.ndtr(-correlation * math.sqrt(len(rows))))
+    return bool(min(doubts) > _DEPENDENT)
 
 
 def _training_p(selection: Selection) -> float:

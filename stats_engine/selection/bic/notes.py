@@ -39,6 +39,8 @@ class Findings:
     evidence_p: float | None
     #: Whether the verdict is M3.
     stands: bool
+    #: False if the rows cluster by group, or follow one another in time.
+    independent: bool
 
     def summary(self) -> str:
         m1, m2, m3 = self.standings.m1, self.standings.m2, self.standings.m3
@@ -115,11 +117,12 @@ class Findings:
             )
         if plan.design is None:
             yield "not_validated", "No rows were held out, so there is no M2 and no validation."
-        if dataset.groups is not None:
+        if not self.independent:
             yield (
-                "grouped_rows",
-                f"Held-out rows and their tests respect the groups. The {self._criterion} and the"
-                " standard errors count rows as independent, so they may favour too large a model.",
+                "dependent_rows",
+                "Rows of one group, or close in time, are alike. The held-out tests allow for"
+                f" that. The {self._criterion} and the standard errors don't, so the model may be"
+                " too large; engine 'repeated_measures' selects by held-out rows alone.",
             )
         if dataset.classes:
             yield from self._on_classes(dataset.classes)
@@ -252,14 +255,16 @@ class Findings:
                 " than size, consider M2 or criterion 'aic'.",
             )
         rises = search.rises if search else {}
-        if close := [self.selection.terms.names[at] for at, rise in rises.items() if rise < _CLOSE]:
+        close = [move[0] for move, rise in rises.items() if len(move) == 1 and rise < _CLOSE]
+        if close:
+            names = quote_all(self.selection.terms.names[term] for term in close)
             advice = ""
             if self.plan.test is not None:
                 folds = "kfold" if self.subject.dataset.periods is None else "time_series"
                 advice = f" Design '{folds}' selects on all rows."
             yield (
                 "close_call",
-                f"Adding or dropping {quote_all(close)} would raise M3's {self._criterion} by under"
+                f"Adding or dropping {names} would raise M3's {self._criterion} by under"
                 f" {_CLOSE:g}, so other rows could decide otherwise.{advice}",
             )
         yield (

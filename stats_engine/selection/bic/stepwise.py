@@ -1,31 +1,34 @@
-"""M3: from M1, add or drop one feature at a time while the criterion falls.
+"""M3: from M1, add, drop or swap one feature at a time while the criterion falls.
 
 Score and Wald statistics estimate what every move would gain. Only the promising moves are
 fitted, best first, and a move is made only on its exact criterion.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from stats_engine.arrays import Floats, Ints
+from stats_engine.arrays import Ints, Mask
 from stats_engine.regression.fit import Fit
 from stats_engine.regression.likelihood import flat_places, flatten
 from stats_engine.regression.problem import WHOLE_GRAM_COLUMNS, Surroundings
-from stats_engine.regression.rank import inverse_factor
 from stats_engine.regression.terms import MOST_PARAMETERS, Terms
 from stats_engine.results.bic import Step
 from stats_engine.selection.bic.criterion import Criterion, log_subsets
+from stats_engine.selection.bic.moves import Estimates
 
 #: A move is fitted unless it would lose even if its statistic were wrong by this factor.
 _DOUBT = 2.0
-_MOST_TRIES = 20
+_MOST_TRIES, _MOST_SWAP_TRIES = 20, 3
 #: A smaller fall of the criterion may be the solver's error.
 _LEAST_FALL = 1e-4
-#: Relative to a column's own information. It makes that of a redundant column count as none.
-_RIDGE = 1e-10
+_LEAST_SWAP_GAIN = 0.01
+
+#: The feature that is added or dropped; or one that is dropped, and the one that replaces it.
+type Move = tuple[int, ...]
 
 
 class Model(NamedTuple):
@@ -45,25 +48,26 @@ class Search:
     sizes: range
     steps: list[Step] = field(default_factory=list)
     #: For the moves from `model` that were fitted: how far each would raise the criterion.
-    rises: dict[int, float] = field(default_factory=dict)
+    rises: dict[Move, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._problem = self.terms.problem
         self._columns = self._problem.independent(self.terms.columns(self.model.terms))
+        self._widths = np.array([len(block) for block in self.terms.blocks])
+        self._is_fresh = False
         self._candidates = len(self.terms.names) - self.terms.kept
         #: Among so many features, plain BIC would go on adding noise until the fit is perfect.
         self.extended = self._candidates > max(self._problem.rows / 2, 10)
 
     def run(self) -> None:
         self._drop_redundant()
-        moved = self._candidates > 0
         # The information goes stale as the model moves, so only a round with no move is final.
-        while moved:
+        while self._candidates and not self._is_fresh:
             self._choose_pool()
-            here = self._problem.surroundings(self.model.fit, self._pool)
-            moved = False
-            while (there := self._move(here)) is not None:
-                here, moved = there, True
+            here: Surroundings | None = self._problem.surroundings(self.model.fit, self._pool)
+            self._is_fresh = True
+            while here is not None:
+                here = self._move(here)
 
     def _value(self, model: Model) -> float:
         return self.criterion.of(model.fit) + self._subset_price(len(model.terms))
@@ -73,12 +77,14 @@ class Search:
         chosen = min(max(size - self.terms.kept, 0), self._candidates // 2)
         return 2 * log_subsets(self._candidates, chosen) if self.extended else 0.0
 
-    def _take(self, term: int, model: Model) -> None:
-        self.model, self.rises = model, {}
+    def _take(self, move: Move, model: Model) -> None:
+        *dropped, name = (self.terms.names[term] for term in move)
+        self.model, self.rises, self._is_fresh = model, {}, False
         self.steps.append(
             Step(
-                action="add" if term in model.terms else "drop",
-                feature=self.terms.names[term],
+                action="swap" if dropped else "add" if move[0] in model.terms else "drop",
+                feature=name,
+                replaces=dropped[0] if dropped else None,
                 criterion=self._value(model),
             )
         )
@@ -88,7 +94,7 @@ class Search:
         for term in self.model.terms[self.terms.kept :]:
             rest = [other for other in self.model.terms if other != term]
             if used.isdisjoint(self.terms.blocks[term].tolist()) and len(rest) in self.sizes:
-                self._take(term, Model(rest, self.model.fit))
+                self._take((term,), Model(rest, self.model.fit))
 
     def _choose_pool(self) -> None:
         """This round may use all features or, of very many, those nearest the residuals."""
@@ -107,85 +113,81 @@ class Search:
         for term in pooled:
             if term >= self.terms.kept and len(blocks[term]):
                 by_width[len(blocks[term])].append(term)
-        self._groups = [
-            (np.array(alike), self._places(np.array([blocks[term] for term in alike])))
-            for alike in by_width.values()
-        ]
+        self._groups = {
+            width: (np.array(alike), self._places(np.array([blocks[term] for term in alike])))
+            for width, alike in by_width.items()
+        }
 
     def _places(self, columns: Ints) -> Ints:
         return flat_places(self._pool.searchsorted(columns), self._problem.outcomes)
 
     def _move(self, here: Surroundings) -> Surroundings | None:
         """Make the first move on the shortlist that helps."""
-        value = self._value(self.model)
-        for term in self._shortlist(here):
-            terms = sorted({term}.symmetric_difference(self.model.terms))
-            columns = self._problem.independent(self.terms.columns(terms))
+        value, size = self._value(self.model), len(self.model.terms)
+        for move in self._shortlist(here):
+            terms = sorted(set(move).symmetric_difference(self.model.terms))
+            columns = self._independent(terms)
             if len(columns) * self._problem.outcomes > MOST_PARAMETERS:
                 continue
             there = here.move_to(columns)
             model = Model(terms, there.fit)
             if self.criterion.objection(model.fit, len(terms) - self.terms.kept):
                 continue
-            self.rises[term] = self._value(model) - value
+            rise = self._value(model) - value
             # A feature whose levels another one covers can go at no cost.
-            free = term not in terms and model.fit.rank == self.model.fit.rank
-            if free or self.rises[term] < -_LEAST_FALL:
+            if rise < -_LEAST_FALL or (len(terms) < size and there.fit.rank == here.fit.rank):
                 self._columns = columns
-                self._take(term, model)
+                self._take(move, model)
                 return there
+            self.rises[move] = rise
         return None
 
-    def _shortlist(self, here: Surroundings) -> list[int]:
-        size, fit, information = len(self.model.terms), here.fit, here.information
-        inside = self._places(self._columns)
-        own = information[inside][:, inside]
-        scales = np.sqrt(np.maximum(own.diagonal(), 1e-20 * own.max() + 1e-300))
-        factor = inverse_factor(own / np.outer(scales, scales), 1e-15) / scales
-        explained = factor @ information[inside]
-        gradient = here.gradient - factor @ here.gradient[inside] @ explained
-        roots = np.zeros((len(inside), len(information)))
-        roots[:, inside] = factor
+    def _independent(self, terms: list[int]) -> Ints:
+        columns = self.terms.columns(terms)
+        if self._has_full_rank() and set(terms) <= set(self.model.terms):
+            return columns
+        return self._problem.independent(columns)
+
+    def _has_full_rank(self) -> bool:
+        return len(self._columns) == 1 + self._widths[self.model.terms].sum()
+
+    def _shortlist(self, here: Surroundings) -> Iterator[Move]:
+        size, fit = len(self.model.terms), here.fit
         weights = flatten(fit.weights[:, self._pool])
+        estimates = Estimates(here, weights, self._places(self._columns))
         member = np.zeros(len(self.terms.names), bool)
         member[self.model.terms] = True
         # Wald's statistic says nothing where weights run off, or where features overlap.
-        trusted = not fit.separated and fit.rank == len(self.terms.columns(self.model.terms))
+        trusted = not fit.separated and self._has_full_rank()
         price_up = self._subset_price(size + 1) - self._subset_price(size)
         price_down = self._subset_price(size) - self._subset_price(size - 1)
         moves: list[tuple[float, int]] = []
-        for terms, places in self._groups:
+        for terms, places in self._groups.values():
             held = member[terms]
             if size + 1 in self.sizes and not held.all() and not fit.complete:
-                at = places[~held]
-                whole = information[at[:, :, None], at[:, None, :]]
-                scores, freedom = _statistics(gradient[at], whole - _products(explained, at), whole)
-                prices = self.criterion.penalty * freedom + price_up
-                hopeful = (freedom > 0) & (scores * _DOUBT > prices)
-                moves += zip((prices - scores)[hopeful], terms[~held][hopeful], strict=True)
+                gains, added = estimates.gains(places[~held])
+                prices = self.criterion.penalty * added + price_up
+                hopeful = (added > 0) & (gains * _DOUBT > prices)
+                moves += zip((prices - gains)[hopeful], terms[~held][hopeful], strict=True)
             if size - 1 in self.sizes and held.any():
-                at = places[held]
-                covariance = _products(roots, at)
-                walds, freedom = _statistics(weights[at], covariance, covariance)
-                prices = self.criterion.penalty * freedom + price_down
-                hopeful = (walds < prices * _DOUBT) | (not trusted)
-                moves += zip((walds - prices)[hopeful], terms[held][hopeful], strict=True)
-        return [int(term) for _, term in sorted(moves)[: _MOST_TRIES + size * (not trusted)]]
+                losses, saved = estimates.losses(places[held])
+                prices = self.criterion.penalty * saved + price_down
+                hopeful = (losses < prices * _DOUBT) | (not trusted)
+                moves += zip((losses - prices)[hopeful], terms[held][hopeful], strict=True)
+        moves = sorted(moves)[: _MOST_TRIES + size * (not trusted)]
+        yield from ((int(term),) for rise, term in moves if rise < 0)
+        if trusted and 1 in self._groups:
+            yield from _swaps(estimates, *self._groups[1], member)
+        if self._is_fresh:
+            yield from ((int(term),) for rise, term in moves if rise >= 0)
 
 
-def _products(matrix: Floats, places: Ints) -> Floats:
-    """For each row of `places`, that diagonal block of `matrix.T @ matrix`."""
-    chosen = matrix.T[places]
-    return np.asarray(chosen @ chosen.mT)
-
-
-def _statistics(vectors: Floats, matrices: Floats, wholes: Floats) -> tuple[Floats, Ints]:
-    """Each v' M^+ v and the rank of M, which is what is left of a matrix in `wholes`."""
-    sizes = np.maximum(wholes.trace(axis1=1, axis2=2), 1e-300)[:, None]
-    if vectors.shape[1] == 1:
-        values, along = matrices[:, 0], vectors
-    else:
-        values, axes = np.linalg.eigh(matrices)
-        along = np.vecmat(vectors, axes)
-    real = values > _RIDGE * sizes
-    return (np.square(along) / np.where(real, values, np.inf)).sum(axis=1), real.sum(axis=1)
+def _swaps(estimates: Estimates, terms: Ints, places: Ints, member: Mask) -> Iterator[Move]:
+    """Among correlated features, a better stand-in often lets another feature go."""
+    held = member[terms]
+    if held.any() and not held.all():
+        gains = estimates.swap_gains(places[held], places[~held])
+        for best in np.argsort(-gains, axis=None, kind="stable")[:_MOST_SWAP_TRIES]:
+            dropped, added = np.unravel_index(best, gains.shape)
+            if gains[dropped, added] > _LEAST_SWAP_GAIN:
+                yield int(terms[held][dropped]), int(terms[~held][added])

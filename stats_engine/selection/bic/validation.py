@@ -6,6 +6,7 @@ Held-out rows come in parts: one for a single split, one for each fold of a cros
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from scipy import special
@@ -28,7 +29,7 @@ type Pick = Callable[[Part], Floats]
 
 _BATCH_VALUES = 65_536
 #: Neighbours in time are alike, so the rows are tested as about this many consecutive blocks.
-_TIME_BLOCKS = 20
+_TIME_BLOCKS, _FEWEST_BLOCK_ROWS = 20, 5
 #: A polynomial far beyond its training range can predict numbers whose squares overflow.
 _WILDEST = 1e75
 
@@ -70,9 +71,11 @@ class HeldOut:
         self._dataset, self._parts, self._runtime = dataset, parts, runtime
         rows = np.concatenate([part.rows for part in parts])
         self.rows, self._y = len(rows), dataset.y[rows]
-        self._units, self.single = _units(dataset, rows), len(parts) == 1
-        #: Whether the rows are independent, as far as the options say.
-        self.independent = self._units is None
+        self.single = len(parts) == 1
+        self._units = _units(dataset, parts)
+        # In k-fold cross-validation two rows meet twice, once as each one's teacher. Without an
+        # association that doubles the variance of a linear model's statistic.
+        self._overlap = 1 if self.single or dataset.periods is not None else 2
 
     def scores(self, picks: Sequence[Pick]) -> list[Scores]:
         """Each model's scores over all parts. The AUC is the mean of the parts' own."""
@@ -101,13 +104,12 @@ class HeldOut:
 
     def p_of_gain_on_baseline(self) -> float:
         """Whether M3 departs from the baseline toward the truth (Clark and West 2007)."""
-        products = []
-        for y, (m3, baseline) in self._predicted(
-            [lambda part: part.m3, lambda part: part.baseline]
-        ):
+        errors, departures = [], []
+        for y, (m3, baseline) in self._predicted([attrgetter("m3"), attrgetter("baseline")]):
             truth = y[:, None] == np.arange(m3.shape[1]) if self._dataset.classes else y
-            products.append(((truth - baseline) * (m3 - baseline)).reshape(len(y), -1).sum(axis=1))
-        return self._p_of_positive_sum(np.concatenate(products))
+            errors.append((truth - baseline).reshape(len(y), -1).T)
+            departures.append((m3 - baseline).reshape(len(y), -1).T)
+        return self._p_of_positive_sum(self._products(errors, departures))
 
     def _predicted(self, picks: Sequence[Pick]) -> Iterator[tuple[Floats, Floats]]:
         classes = bool(self._dataset.classes)
@@ -156,19 +158,27 @@ class HeldOut:
 
         Both are sums of products whose variance under permutation is known (Hoeffding 1951).
         """
-        products, variance = [], 0.0
+        givens, truths, variance = [], [], 0.0
         for y, predicted in self._predicted([pick]):
             given, truth = self._centred(y, predicted[0])
             spread = float(((given @ given.T) * (truth @ truth.T)).sum()) / max(len(y) - 1, 1)
             # Each part counts by its rows, whatever the size of its predictions.
-            scale = math.sqrt(len(y) / spread) if spread > 0 else 0.0
-            products.append(scale * (given * truth).sum(axis=0))
-            variance += scale**2 * spread
-        if not variance:
-            return 1.0
-        if self._units is not None:
-            return self._p_of_positive_sum(np.concatenate(products))
-        return float(special.ndtr(-sum(part.sum() for part in products) / math.sqrt(variance)))
+            givens.append(given * (math.sqrt(len(y) / spread) if spread > 0 else 0))
+            truths.append(truth)
+            variance += len(y) * (spread > 0)
+        products = self._products(givens, truths)
+        if self._units is not None or not variance:
+            return self._p_of_positive_sum(products)
+        return float(special.ndtr(-products.sum() / math.sqrt(variance * self._overlap)))
+
+    def _products(self, firsts: list[Floats], seconds: list[Floats]) -> Floats:
+        """Each row's sum of products. Each list has an array (outcomes, rows) for every part."""
+        first, second = np.concatenate(firsts, axis=1), np.concatenate(seconds, axis=1)
+        if (blocks := self._units) is not None and self._dataset.groups is None:
+            # Unrelated series drift together for long stretches, but not block after block.
+            means = np.array([np.bincount(blocks, values) for values in first])
+            first -= (means / np.bincount(blocks))[:, blocks]
+        return np.asarray((first * second).sum(axis=0))
 
     def _centred(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         if not self._dataset.classes:
@@ -187,13 +197,19 @@ class HeldOut:
         if len(sums) < 2 or not sums.any():
             return 1.0
         sums = sums / np.abs(sums).max()
-        error = max(float(sums.std(ddof=1)) / math.sqrt(len(sums)), 1e-300)
+        error = max(float(sums.std(ddof=1)) * math.sqrt(self._overlap / len(sums)), 1e-300)
         return float(special.stdtr(len(sums) - 1, -sums.mean() / error))
 
 
-def _units(dataset: Dataset, rows: Ints) -> Ints | None:
+def _units(dataset: Dataset, parts: Sequence[Part]) -> Ints | None:
     if dataset.groups is not None:
-        return np.unique(dataset.groups[rows], return_inverse=True)[1]
-    if dataset.periods is not None:
-        return np.arange(len(rows)) * min(_TIME_BLOCKS, len(rows)) // len(rows)
-    return None
+        labels = [dataset.groups[part.rows] for part in parts]
+    elif dataset.periods is not None:
+        labels = []
+        for part in parts:
+            rows = len(part.rows)
+            count = max(1, min(_TIME_BLOCKS // len(parts), rows // _FEWEST_BLOCK_ROWS))
+            labels.append(part.rows[0] + np.arange(rows) * count // rows)
+    else:
+        return None
+    return np.unique(np.concatenate(labels), return_inverse=True)[1]
