@@ -67,9 +67,8 @@ class Step(Record):
     """One move on the way from M1 to M3, and the criterion after it."""
 
     action: Literal["add", "drop", "swap"]
-    feature: str
-    #: The feature that a swap takes out.
-    replaces: str | None = None
+    added: list[str]
+    dropped: list[str]
     criterion: float
 
 

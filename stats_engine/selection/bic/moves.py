@@ -19,42 +19,25 @@ class Estimates:
     `places` has a row for each feature asked about: where its weights stand in the flat arrays.
     """
 
-    def __init__(self, here: Surroundings, weights: Floats, inside: Ints) -> None:
+    def __init__(self, here: Surroundings, inside: Ints) -> None:
         """`inside` says where the model's own weights stand."""
-        self._information, self._weights = here.information, weights
+        self._information, self._inside = here.information, inside
         rows = here.information[inside]
-        own = rows[:, inside]
-        scales = np.sqrt(np.maximum(own.diagonal(), 1e-20 * own.max() + 1e-300))
-        factor = inverse_factor(own / np.outer(scales, scales), 1e-15) / scales
-        self._explained = factor @ rows
-        self._gradient = here.gradient - factor @ here.gradient[inside] @ self._explained
-        self._roots = np.zeros(rows.shape)
-        self._roots[:, inside] = factor
+        self._factor = inverse_factor(rows[:, inside], 1e-16 * rows.max() + 1e-300)
+        self._explained = self._factor @ rows
+        self._gradient = here.gradient - self._factor @ here.gradient[inside] @ self._explained
 
     def gains(self, places: Ints) -> tuple[Floats, Ints]:
         """Of adding each feature; and how many parameters that adds."""
-        whole, left = self._unexplained(places)
-        return _statistics(self._gradient[places], left, whole)
-
-    def losses(self, places: Ints) -> tuple[Floats, Ints]:
-        """Of dropping each feature; and how many parameters that saves."""
-        covariance = _blocks(self._roots, places)
-        return _statistics(self._weights[places], covariance, covariance)
-
-    def swap_gains(self, dropped: Ints, added: Ints) -> Floats:
-        """Of replacing each feature of the model by each outside it, shape (dropped, added)."""
-        # Once a feature is gone, the gradient and information regain what it explained.
-        axes = np.linalg.qr(self._roots.T[dropped].mT)
-        effects = np.linalg.solve(axes.R.mT, self._weights[dropped][..., None])[..., 0]
-        released = np.moveaxis((axes.Q.mT @ self._explained)[:, :, added], 1, -1)
-        whole, left = self._unexplained(added)
-        gradients = self._gradient[added] + np.matvec(released, effects[:, None])
-        gains, _ = _statistics(gradients, left + released @ released.mT, whole)
-        return np.asarray(gains - np.square(effects).sum(axis=1, keepdims=True))
-
-    def _unexplained(self, places: Ints) -> tuple[Floats, Floats]:
         whole = self._information[places[:, :, None], places[:, None, :]]
-        return whole, whole - _blocks(self._explained, places)
+        return _statistics(self._gradient[places], whole - _blocks(self._explained, places), whole)
+
+    def losses(self, weights: Floats, places: Ints) -> tuple[Floats, Ints]:
+        """Of dropping each feature; and how many parameters that saves."""
+        roots = np.zeros(self._explained.shape)
+        roots[:, self._inside] = self._factor
+        covariance = _blocks(roots, places)
+        return _statistics(weights[places], covariance, covariance)
 
 
 def _blocks(matrix: Floats, places: Ints) -> Floats:

@@ -255,7 +255,7 @@ class Findings:
                 " than size, consider M2 or criterion 'aic'.",
             )
         rises = search.rises if search else {}
-        close = [move[0] for move, rise in rises.items() if len(move) == 1 and rise < _CLOSE]
+        close = [term for term, rise in rises.items() if rise < _CLOSE]
         if close:
             names = quote_all(self.selection.terms.names[term] for term in close)
             advice = ""

@@ -1,7 +1,8 @@
-"""M3: from M1, add, drop or swap one feature at a time while the criterion falls.
+"""M3: from M1, add or drop one feature at a time while the criterion falls.
 
 Score and Wald statistics estimate what every move would gain. Only the promising moves are
-fitted, best first, and a move is made only on its exact criterion.
+fitted, best first, and a move is made only on its exact criterion. When no single move helps,
+one swap of several features is tried.
 """
 
 from collections import defaultdict
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stats_engine.arrays import Ints, Mask
+from stats_engine.arrays import Floats, Ints
 from stats_engine.regression.fit import Fit
 from stats_engine.regression.likelihood import flat_places, flatten
 from stats_engine.regression.problem import WHOLE_GRAM_COLUMNS, Surroundings
@@ -22,13 +23,12 @@ from stats_engine.selection.bic.moves import Estimates
 
 #: A move is fitted unless it would lose even if its statistic were wrong by this factor.
 _DOUBT = 2.0
-_MOST_TRIES, _MOST_SWAP_TRIES = 20, 3
+_MOST_TRIES = 20
 #: A smaller fall of the criterion may be the solver's error.
 _LEAST_FALL = 1e-4
-_LEAST_SWAP_GAIN = 0.01
 
-#: The feature that is added or dropped; or one that is dropped, and the one that replaces it.
-type Move = tuple[int, ...]
+#: The features that enter or leave.
+type Move = set[int]
 
 
 class Model(NamedTuple):
@@ -47,8 +47,8 @@ class Search:
     #: The numbers of features that a model may have.
     sizes: range
     steps: list[Step] = field(default_factory=list)
-    #: For the moves from `model` that were fitted: how far each would raise the criterion.
-    rises: dict[Move, float] = field(default_factory=dict)
+    #: For the features whose move from `model` was fitted: how far that would raise the criterion.
+    rises: dict[int, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._problem = self.terms.problem
@@ -78,13 +78,14 @@ class Search:
         return 2 * log_subsets(self._candidates, chosen) if self.extended else 0.0
 
     def _take(self, move: Move, model: Model) -> None:
-        *dropped, name = (self.terms.names[term] for term in move)
+        added = [self.terms.names[term] for term in model.terms if term in move]
+        dropped = [self.terms.names[term] for term in self.model.terms if term in move]
         self.model, self.rises, self._is_fresh = model, {}, False
         self.steps.append(
             Step(
-                action="swap" if dropped else "add" if move[0] in model.terms else "drop",
-                feature=name,
-                replaces=dropped[0] if dropped else None,
+                action="swap" if added and dropped else "add" if added else "drop",
+                added=added,
+                dropped=dropped,
                 criterion=self._value(model),
             )
         )
@@ -94,7 +95,7 @@ class Search:
         for term in self.model.terms[self.terms.kept :]:
             rest = [other for other in self.model.terms if other != term]
             if used.isdisjoint(self.terms.blocks[term].tolist()) and len(rest) in self.sizes:
-                self._take((term,), Model(rest, self.model.fit))
+                self._take({term}, Model(rest, self.model.fit))
 
     def _choose_pool(self) -> None:
         """This round may use all features or, of very many, those nearest the residuals."""
@@ -113,10 +114,10 @@ class Search:
         for term in pooled:
             if term >= self.terms.kept and len(blocks[term]):
                 by_width[len(blocks[term])].append(term)
-        self._groups = {
-            width: (np.array(alike), self._places(np.array([blocks[term] for term in alike])))
-            for width, alike in by_width.items()
-        }
+        self._groups = [
+            (np.array(alike), self._places(np.array([blocks[term] for term in alike])))
+            for alike in by_width.values()
+        ]
 
     def _places(self, columns: Ints) -> Ints:
         return flat_places(self._pool.searchsorted(columns), self._problem.outcomes)
@@ -125,7 +126,7 @@ class Search:
         """Make the first move on the shortlist that helps."""
         value, size = self._value(self.model), len(self.model.terms)
         for move in self._shortlist(here):
-            terms = sorted(set(move).symmetric_difference(self.model.terms))
+            terms = sorted(move.symmetric_difference(self.model.terms))
             columns = self._independent(terms)
             if len(columns) * self._problem.outcomes > MOST_PARAMETERS:
                 continue
@@ -139,7 +140,8 @@ class Search:
                 self._columns = columns
                 self._take(move, model)
                 return there
-            self.rises[move] = rise
+            if len(move) == 1:
+                self.rises[move.pop()] = rise
         return None
 
     def _independent(self, terms: list[int]) -> Ints:
@@ -154,7 +156,7 @@ class Search:
     def _shortlist(self, here: Surroundings) -> Iterator[Move]:
         size, fit = len(self.model.terms), here.fit
         weights = flatten(fit.weights[:, self._pool])
-        estimates = Estimates(here, weights, self._places(self._columns))
+        estimates = Estimates(here, self._places(self._columns))
         member = np.zeros(len(self.terms.names), bool)
         member[self.model.terms] = True
         # Wald's statistic says nothing where weights run off, or where features overlap.
@@ -162,7 +164,7 @@ class Search:
         price_up = self._subset_price(size + 1) - self._subset_price(size)
         price_down = self._subset_price(size) - self._subset_price(size - 1)
         moves: list[tuple[float, int]] = []
-        for terms, places in self._groups.values():
+        for terms, places in self._groups:
             held = member[terms]
             if size + 1 in self.sizes and not held.all() and not fit.complete:
                 gains, added = estimates.gains(places[~held])
@@ -170,24 +172,40 @@ class Search:
                 hopeful = (added > 0) & (gains * _DOUBT > prices)
                 moves += zip((prices - gains)[hopeful], terms[~held][hopeful], strict=True)
             if size - 1 in self.sizes and held.any():
-                losses, saved = estimates.losses(places[held])
+                losses, saved = estimates.losses(weights, places[held])
                 prices = self.criterion.penalty * saved + price_down
                 hopeful = (losses < prices * _DOUBT) | (not trusted)
                 moves += zip((losses - prices)[hopeful], terms[held][hopeful], strict=True)
         moves = sorted(moves)[: _MOST_TRIES + size * (not trusted)]
-        yield from ((int(term),) for rise, term in moves if rise < 0)
-        if trusted and 1 in self._groups:
-            yield from _swaps(estimates, *self._groups[1], member)
-        if self._is_fresh:
-            yield from ((int(term),) for rise, term in moves if rise >= 0)
+        # Long shots wait for fresh information, which the last round has.
+        yield from ({int(term)} for rise, term in moves if rise < 0 or self._is_fresh)
+        if self._is_fresh and not fit.separated and size > self.terms.kept:
+            yield from self._regrow(here, weights)
 
+    def _regrow(self, here: Surroundings, weights: Floats) -> Iterator[Move]:
+        """The move to where a forward search ends, on the likelihood's quadratic approximation.
 
-def _swaps(estimates: Estimates, terms: Ints, places: Ints, member: Mask) -> Iterator[Move]:
-    """Among correlated features, a better stand-in often lets another feature go."""
-    held = member[terms]
-    if held.any() and not held.all():
-        gains = estimates.swap_gains(places[held], places[~held])
-        for best in np.argsort(-gains, axis=None, kind="stable")[:_MOST_SWAP_TRIES]:
-            dropped, added = np.unravel_index(best, gains.shape)
-            if gains[dropped, added] > _LEAST_SWAP_GAIN:
-                yield int(terms[held][dropped]), int(terms[~held][added])
+        Among correlated features a model can need each of its own, though fewer others would do.
+        """
+        at_zero = here._replace(gradient=here.gradient + here.information @ weights)
+        chosen = list(range(self.terms.kept))
+        columns = self._independent(chosen)
+        while len(chosen) < len(self.model.terms):
+            estimates = Estimates(at_zero, self._places(columns))
+            price = self._subset_price(len(chosen) + 1) - self._subset_price(len(chosen))
+            options = []
+            for terms, places in self._groups:
+                gains, added = estimates.gains(places)
+                rises = np.where(added, self.criterion.penalty * added - gains, np.inf)
+                best = rises.argmin()
+                options.append((rises[best] + price, terms[best], added[best] == places.shape[1]))
+            rise, term, whole = min(options)
+            if rise >= 0:
+                break
+            chosen.append(int(term))
+            columns = np.append(columns, self.terms.blocks[term])
+            if not whole:
+                columns = self._problem.independent(columns)
+        move = set(chosen).symmetric_difference(self.model.terms)
+        if len(move) > 1 and len(chosen) in self.sizes:
+            yield move
