@@ -42,7 +42,7 @@ def table_csv(result: Result, name: str) -> str:
 
 def predictions_csv(answer: Predictions) -> str:
     header = ["prediction", *(f"p_{name}" for name in answer.classes or ()), "outside_range"]
-    shares = answer.probabilities or repeat([])
+    shares: Iterable[list[float]] = answer.probabilities or repeat([])
     rows = zip(answer.predictions, shares, answer.outside_range, strict=False)
     return _as_csv(chain([header], ([value, *each, outside] for value, each, outside in rows)))
 
@@ -64,19 +64,21 @@ def _tables(result: AnyResult) -> dict[str, Callable[[], Rows]]:
         if result.errors:
             tables["errors"] = partial(_error_rows, result, result.errors)
         if len(result.models) > 1:
-            tables["pairs"] = partial(pair_rows, result)
+            tables["pairs"] = lambda: pair_rows(result)  # naming it would load NumPy
     if coefficients := getattr(result.model, "coefficients", None):
         tables["coefficients"] = lambda: _with_header(map(_fields, coefficients))
     return tables
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return _inert(value)
+    return "true" if value is True else "false" if value is False else value
+
+
+def _inert(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
+    text = printable(text)
     return f"'{text}" if _FORMULA.match(text) else text
 
 
@@ -128,7 +130,5 @@ def _gate_rows(result: GateResult) -> Rows:
 def _error_rows(result: RepeatedMeasuresResult, errors: ScoreTable) -> Rows:
     """The wide layout that `compare` reads. The row labels carry the design."""
     yield [FIT_LABEL_COLUMN, *(row.name for row in result.models)]
-    share = result.settings["test_fraction"]
-    suffix = f".Test{share}" if share else ""
     for label, scores in zip(errors.resamples, errors.values, strict=True):
-        yield [label + suffix, *scores]
+        yield [label, *scores]

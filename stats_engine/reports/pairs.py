@@ -16,10 +16,15 @@ def pair_rows(result: RepeatedMeasuresResult) -> Iterator[Sequence[object]]:
     yield ["model_a", "model_b", "mean_difference", "rank_difference", "p_nemenyi", "significant"]
     models, alpha = result.models, result.settings["alpha"]
     ranks, ranked = np.array([row.mean_rank for row in models]), _ranked_models(result)
+    # Ranks are whole or half, so many pairs share a gap, and each p-value is an integral.
+    known: dict[float, float] = {}
+    steps = np.rint(ranks * 2 * result.rows)
     for index, first in enumerate(models[:-1]):
-        gaps = ranks[index] - ranks[index + 1 :]
-        p_values = nemenyi_p(gaps, ranked, result.rows).tolist()
-        for second, gap, p in zip(models[index + 1 :], gaps.tolist(), p_values, strict=True):
+        gaps = ((steps[index] - steps[index + 1 :]) / (2 * result.rows)).tolist()
+        new = list(set(gaps).difference(known))
+        known |= zip(new, nemenyi_p(np.array(new), ranked, result.rows).tolist(), strict=True)
+        for second, gap in zip(models[index + 1 :], gaps, strict=True):
+            p = known[gap]
             yield first.name, second.name, first.mean - second.mean, gap, p, p < alpha
 
 

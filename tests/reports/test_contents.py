@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from stats_engine import InputError, compare, fit, gate, reports
+from stats_engine.results.bic import Step
 
 KINDS = ["compare", "curve", "bic", "gate"]
 
@@ -158,3 +159,12 @@ def test_a_notebook_gets_a_fragment_with_the_first_plot_open(stored):
     fragment = stored("gate")._repr_html_()
     assert "<html" not in fragment
     assert fragment.index("</h1>") < fragment.index("<img") < fragment.index("<details>")
+
+
+def test_the_path_to_m3_is_spelled_out(stored):
+    steps = [
+        Step(action="drop", added=[], dropped=["a"], criterion=2),
+        Step(action="swap", added=["d"], dropped=["b", "c"], criterion=1),
+    ]
+    result = stored("bic").model_copy(update={"steps": steps})
+    assert "From M1 to M3: drop 'a' and swap 'b' + 'c' for 'd'." in prose(result)

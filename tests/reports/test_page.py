@@ -33,6 +33,7 @@ def visitor(browser, site):
     """A new tab. It must end with no script error, no breach of policy and no foreign request."""
     faults, own = [], (site.url, "data:", "blob:")
     page = browser.new_page(base_url=site.url)
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.on("pageerror", faults.append)
     page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
@@ -112,7 +113,7 @@ def test_a_long_job_shows_progress_and_can_be_cancelled_and_erased(page, site, e
     page.get_by_text("More options").click()
     page.get_by_label("Resamples").fill("2000")
     page.get_by_role("button", name="Run").click()
-    page.locator("progress[value]").wait_for(timeout=PATIENCE_SECONDS * 1000)
+    page.locator("progress[value]").wait_for()
     job = f"/v1/jobs/{page.url.partition('#')[2]}"
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("alert")).to_have_text("The job was cancelled.")
@@ -124,8 +125,11 @@ def test_a_long_job_shows_progress_and_can_be_cancelled_and_erased(page, site, e
 
 def test_the_api_reference_works_offline(visitor):
     visitor.goto("/docs")
-    visitor.get_by_text("/v1/jobs/compare").first.click()
-    expect(visitor.get_by_role("button", name="Try it out")).to_be_visible()
+    visitor.get_by_text("/healthz").first.click()
+    visitor.get_by_role("button", name="Try it out").click()
+    with visitor.expect_response("**/healthz") as answer:
+        visitor.get_by_role("button", name="Execute").click()
+    assert answer.value.ok
 
 
 def test_only_the_listed_files_are_served(site):

@@ -64,6 +64,11 @@ def test_wild_errors_leave_the_close_models_in_view(scores, sign, better):
     assert drawn(gaps, result).axes[0].get_xlim()[1] < 1
 
 
+def test_scores_near_the_largest_float_can_be_drawn():
+    table = {"m1": [1e270, 2e270, 3e270], "m2": [1e280, 2e280, 3e280]}
+    assert "1e+2" in compare(table, better="lower", layout="wide").plot().svg()
+
+
 def test_identical_scores_can_be_drawn():
     result = compare({"m1": [0, 0, 0], "m2": [0, 0, 0]}, better="lower")
     assert result.report("html").count("<img") == 3

@@ -16,7 +16,7 @@ from stats_engine.reports.wording import (
     p_value,
     shortened,
 )
-from stats_engine.results.bic import BicModel, BicResult, Finalist
+from stats_engine.results.bic import BicModel, BicResult, Finalist, Step
 
 _MERITS = {"M1": "parsimonious", "M2": "best fit", "M3": "stepwise"}
 
@@ -133,9 +133,14 @@ def _finalists(result: BicResult) -> list[Block]:
         f"{role} has {listed([quote(name) for name in model.features], 40) or 'no feature'}."
         for role, model in _roles(result).items()
     ]
-    moves = [f"{step.action} {quote(step.feature)}" for step in result.steps]
+    moves = [_move(step) for step in result.steps]
     path = f"From M1 to M3: {listed(moves, 40)}." if moves else "No step improved on M1."
     return [table, Bullets([*lines, path])]
+
+
+def _move(step: Step) -> str:
+    sides = (" + ".join(map(quote, names)) for names in (step.dropped, step.added) if names)
+    return f"{step.action} {' for '.join(sides)}"
 
 
 def _ladder(result: BicResult) -> Table:

@@ -38,7 +38,7 @@ def _search(result: BicResult) -> list[str]:
     return [
         f"On {rows}, the features were {order}, and nested models were fitted to the first {sizes}"
         + (f", all of them holding {kept}." if kept else "."),
-        f"From the one with the lowest {criterion} (M1), single features were added or dropped"
+        f"From the one with the lowest {criterion} (M1), features were added, dropped or swapped"
         f" while the {criterion} fell, which gave M3.",
     ]
 

@@ -90,7 +90,7 @@ def splitting_sentence(settings: Mapping[str, Any], *, has_classes: bool) -> str
         how = "were random" + " and stratified by class" * has_classes
     if settings["group"]:
         how += f", and kept each {quote(settings['group'])} on one side"
-    return f"The splits {how}."
+    return "" if how == "were random" else f"The splits {how}."
 
 
 def data_phrase(model: FittedModel, features: list[str]) -> str:

@@ -124,9 +124,10 @@ def _classic_tests(result: RepeatedMeasuresResult) -> list[Block]:
     normality = [p for p in tests.shapiro_p.values() if p is not None]
     rejected = f"{sum(p < alpha for p in normality):,} of {len(normality):,} models rejected"
     f_ratio = f"F({anova.df1:,}, {anova.df2:,}) = {number(anova.f)}"
+    w, sphericity_p = (mauchly.w, mauchly.p) if mauchly else (None, None)
     lines = [
         ("Shapiro-Wilk (smallest p)", rejected, min(normality, default=None)),
-        ("Mauchly", *((f"W = {number(mauchly.w)}", mauchly.p) if mauchly else (MISSING, None))),
+        ("Mauchly", f"W = {number(w)}", sphericity_p),
         ("Repeated-measures ANOVA", f_ratio, anova.p),
         ("ANOVA, Greenhouse-Geisser", f"epsilon = {number(anova.epsilon_gg, 3)}", anova.p_gg),
         ("Friedman", f"chi-squared = {number(tests.friedman.chi2)}", tests.friedman.p),

@@ -79,7 +79,8 @@ def blank_figure() -> Iterator[Figure]:
     with _DRAWING, matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
         # SVG keeps text as text, and the viewer has fonts that Matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield Figure(layout="constrained")
+        with np.errstate(over="ignore"):  # a log axis tries ticks beyond its ends
+            yield Figure(layout="constrained")
 
 
 def start(figure: Figure, title: str, height: float) -> None:
@@ -150,6 +151,8 @@ def fit_scale(axes: Axes, values: Floats) -> bool:
     sizes = np.abs(values[values != 0])
     if not len(sizes) or sizes.max() / 50 < sizes.min():
         return False
+    if sizes.max() > 1e100:  # A wider margin, in orders of magnitude, would overflow.
+        axes.margins(y=0.02)
     if values.min() > 0:
         axes.set_yscale("log")
         axes.yaxis.set_major_locator(ticker.LogLocator(numticks=5))

@@ -43,8 +43,8 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
         canvas.mark_models(panel, x, means, models, result)
     low, high = means - errors, means + errors
     if reach:
-        logarithmic = canvas.fit_scale(panels[0], means)
         panels[0].margins(y=0.18)
+        logarithmic = canvas.fit_scale(panels[0], means)
         panels[0].set_title(f"All {len(models):,} models" + ", on a log scale" * logarithmic)
         axes.set_title("Close to the best")
         near = max(errors[best] * 1.25, reach / 10)
@@ -72,9 +72,9 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
 def _close_up_reach(result: RepeatedMeasuresResult, selected: int, best: int) -> float | None:
     """How far from the best mean a close-up should extend; None if all models fit in one view."""
     gaps = np.array([row.gap for row in result.models])
-    rejected = [row.gap for row in result.models if not row.kept]
     scale = max(result.tolerance or 0, result.models[best].se, gaps[selected])
-    reach = max(6 * scale, 1.3 * min(rejected, default=0))
+    rival = min((row.gap for row in result.models if not row.kept), default=0)
+    reach = max(6 * scale, 1.3 * rival if rival < 20 * scale else 0)
     return reach if 0 < 4 * reach < gaps.max() else None
 
 

@@ -10,10 +10,11 @@ from stats_engine.reports.plots import canvas
 from stats_engine.reports.wording import capitalised, count, metric_label
 from stats_engine.results.bic import BicResult
 
+_HOLLOW = {"mfc": "none", "mew": 1.6}
 _FINALISTS: dict[str, dict[str, Any]] = {
-    "M1, parsimonious": {"marker": "s", "markersize": 13, "color": canvas.BLUE, "mfc": "none"},
-    "M2, best fit": {"marker": "D", "markersize": 12, "color": canvas.ORANGE, "mfc": "none"},
-    "M3, stepwise": canvas.MARKS["selected"] | {"mew": 0.9},
+    "M1, parsimonious": {"marker": "s", "markersize": 13, "color": canvas.BLUE} | _HOLLOW,
+    "M2, best fit": {"marker": "D", "markersize": 12, "color": canvas.ORANGE} | _HOLLOW,
+    "M3, stepwise": canvas.MARKS["selected"],
 }
 
 
@@ -48,15 +49,13 @@ def _draw_panel(axes: Axes, result: BicResult, field: str) -> None:
     finalists = (result.m1, result.m2, result.m3)
     for (name, style), model in zip(_FINALISTS.items(), finalists, strict=True):
         if model and getattr(model, field) is not None:
-            axes.plot(
-                model.complexity, getattr(model, field), ls="", label=name, **{"mew": 1.6} | style
-            )
+            axes.plot(model.complexity, getattr(model, field), ls="", label=name, **style)
     size = 4 if len(models) <= 60 else 2
     axes.plot(x, y, color=canvas.FAINT, linewidth=1.1)
     axes.plot(x[~excluded], y[~excluded], "o", color=canvas.MUTED, ms=size, label="rung")
     if excluded.any():
         axes.plot(x[excluded], y[excluded], "x", color=canvas.FAINT, ms=size + 1, label="excluded")
+    axes.margins(y=0.12)
     if field in ("mse", "log_loss"):
         canvas.fit_scale(axes, y[np.isfinite(y)])
-    axes.margins(y=0.12)
     axes.grid(axis="y")
