@@ -14,15 +14,21 @@ from stats_engine.selection.repeated_measures import Contest, check_margin, sele
 from stats_engine.tables.complexity import complexity_of
 from stats_engine.tables.matrix import read_matrix
 from stats_engine.tables.read import read_table
+from stats_engine.tables.scores import ScoreMatrix
 
 #: Leaves room for gaps and their intervals below the largest float.
 _LARGEST_SCORE = 1e290
 
 
 def run_compare(source: Any, options: CompareOptions, runtime: Runtime) -> RepeatedMeasuresResult:
-    check_margin(options)
     table = read_table(source, options, runtime.limits)
-    matrix = read_matrix(table, options, runtime.limits)
+    return compare_matrix(read_matrix(table, options, runtime.limits), options, table.sha256)
+
+
+def compare_matrix(
+    matrix: ScoreMatrix, options: CompareOptions, sha256: str
+) -> RepeatedMeasuresResult:
+    check_margin(options)
     if len(matrix.models) < 2:
         raise InputError(
             f"A comparison needs at least 2 models; the table has only {quote_all(matrix.models)}."
@@ -55,5 +61,5 @@ def run_compare(source: Any, options: CompareOptions, runtime: Runtime) -> Repea
         complexity_from=complexity.source,
         settings=options.model_dump() | resolved | design.settings,
         notes=[*matrix.notes, *complexity.notes, *design_notes, *selection.notes],
-        provenance=Provenance(input_sha256=table.sha256),
+        provenance=Provenance(input_sha256=sha256),
     )

@@ -29,6 +29,19 @@ def single_threaded_blas() -> AbstractContextManager[object]:
     return limiter
 
 
+@cache
+def _openmp_pools() -> ThreadpoolController:
+    import sklearn.utils  # noqa: F401 (loads its OpenMP runtime)
+
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def single_threaded_openmp() -> AbstractContextManager[object]:
+    """Keep scikit-learn to the calling thread; the cores go to resamples instead."""
+    limiter: AbstractContextManager[object] = _openmp_pools().limit(limits=1)
+    return limiter
+
+
 def map_in_order[Item, Outcome](
     work: Callable[[Item], Outcome], items: Sequence[Item], runtime: Runtime, *, task_size: int
 ) -> Iterator[Outcome]:

@@ -22,7 +22,7 @@ from stats_engine.results.models import (
 )
 from stats_engine.results.predictions import Predictions
 from stats_engine.runtime import Limits
-from stats_engine.tables.table import Column, Table
+from stats_engine.tables.table import Column, Table, folded
 lazy from stats_engine.tables.read import read_table
 
 type StoredModel = LinearModel | PolynomialModel | RbfModel
@@ -113,16 +113,10 @@ def _column_for(item: Input, table: Table) -> Column:
 
 def _as_category(column: Column, item: CategoryInput) -> Column:
     """The column as text, with its labels spelled as in training, whatever their letter case."""
-    if column.kind != "text":  # a few rows of a category can look like numbers
-        labels = column.labels()
-        codes = {label: code for code, label in enumerate(dict.fromkeys(filter(None, labels)))}
-        values = np.array([codes[label] if label else np.nan for label in labels], float)
-        column = Column(column.name, "text", values, tuple(codes))
+    column = column.as_text()  # a few rows of a category can look like numbers
     known = {level for level in item.levels + item.pooled if level is not None}
-    spelling = {level.casefold(): level for level in sorted(known)}
-    levels = (
-        text if text in known else spelling.get(text.casefold(), text) for text in column.levels
-    )
+    spelling = {folded(level): level for level in sorted(known)}
+    levels = (text if text in known else spelling.get(folded(text), text) for text in column.levels)
     return replace(column, levels=tuple(levels))
 
 

@@ -1,6 +1,6 @@
 """A data set that is ready to fit, and how a table becomes one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +71,8 @@ def read_dataset(table: Table, options: FitOptions) -> Dataset:
     candidates = candidate_features(table, options, target, group, time)
     kept_names = {table.column(name, "keep").name for name in options.keep}
 
+    if target.fault and options.task == "classification":  # such as 0, 1, 2, 3+
+        target = target.as_text()
     target.require_clean()
     rows, notes = _rows_with(target, np.arange(table.row_count), "target")
     features, feature_notes = usable_features(
@@ -95,7 +97,7 @@ def read_dataset(table: Table, options: FitOptions) -> Dataset:
         classes=classes,
         features=tuple(features),
         keep=tuple(index for index, column in enumerate(features) if column.name in kept_names),
-        groups=None if group is None else _codes(_complete(group, rows, table, "group")),
+        groups=None if group is None else _codes(_complete(group.as_text(), rows, table, "group")),
         periods=None if time is None else _codes(time.values[rows]),
         notes=(*table.notes, *notes, *feature_notes, *missing_value_notes(features), *target_notes),
     )
@@ -105,7 +107,7 @@ def _take(column: Column, rows: Ints) -> Column:
     """The column on the given rows; no copy is made when they are all its rows, in order."""
     if len(rows) == len(column.values) and (rows[1:] > rows[:-1]).all():
         return column
-    return replace(column, values=column.values[rows])
+    return column.take(rows)
 
 
 def _rows_with(column: Column, rows: Ints, role: str) -> tuple[Ints, list[Note]]:

@@ -40,7 +40,10 @@ def usable_features(
     candidates: Sequence[Column], keep: set[str], *, named: bool
 ) -> tuple[list[Column], list[Note]]:
     """Leave out constants and identifiers. `named` says that the user listed the candidates."""
-    constant = [column.name for column in candidates if _is_constant(column)]
+    for column in candidates:
+        if not _IDENTIFIER_NAME.search(column.name):  # codes such as A12 among numbers are no fault
+            column.require_clean()
+    constant = [column.name for column in candidates if not column.fault and _is_constant(column)]
     if forced := keep.intersection(constant):
         raise InputError(
             f"'keep': {quote_all(sorted(forced))} never varies, so it can't be fitted."
@@ -114,6 +117,8 @@ def _is_identifier(column: Column, *, named: bool) -> bool:
     if column.kind == "text":
         filled = np.count_nonzero(~np.isnan(values))
         return len(column.levels) == len(values) or len(column.levels) > max(20, filled / 2)
+    if column.fault:
+        return not named
     if named or column.kind == "date" or not (values == values.round()).all():
         return False
     distinct = len(np.unique(values))

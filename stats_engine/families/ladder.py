@@ -12,6 +12,8 @@ from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import FittedModel
 
+_STEPS = (1, 2, 3, 4, 5, 6, 8, 12, 15, 25)
+
 
 class Rung(NamedTuple):
     name: str
@@ -23,8 +25,6 @@ class Ladder(ABC):
 
     #: Simplest first.
     rungs: Sequence[Rung]
-    #: Whether held-out rows beyond the training range go unscored, unless `extrapolate` is set.
-    interpolates = False
     #: Whether the family has rungs above the top one.
     can_grow = True
 
@@ -65,3 +65,10 @@ def complexity_range(options: FitOptions, *, least: int, first: int, last: int, 
             f" the family runs from {least} to {most}."
         )
     return range(low, high + 1)
+
+
+def thinned(span: range, every_up_to: int = 6) -> list[int]:
+    """The ends of `span`, and round numbers that lie about a quarter apart between them."""
+    round_numbers = {step * 10**power for step in _STEPS for power in range(7)}
+    inner = round_numbers | set(range(every_up_to + 1))
+    return sorted({span[0], span[-1], *(size for size in inner if size in span)})

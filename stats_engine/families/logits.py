@@ -40,4 +40,4 @@ def _carry(fit: Fit, back: Floats) -> Floats | None:
     if fit.covariance is None or fit.separated:
         return None
     blocks = np.kron(np.eye(len(fit.weights)), back)
-    return blocks @ fit.covariance @ blocks.T
+    return np.asarray(blocks @ fit.covariance @ blocks.T)

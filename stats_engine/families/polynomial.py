@@ -45,8 +45,6 @@ class Basis:
 
 
 class PolynomialLadder(Ladder):
-    interpolates = True
-
     def __init__(self, dataset: Dataset, options: FitOptions) -> None:
         super().__init__(dataset, options)
         numbers = sum(column.kind != "text" for column in dataset.features)

@@ -12,7 +12,7 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.datasets.encoding import encode, learn_inputs
 from stats_engine.families.basis import apply_weights, gaussian_basis
 from stats_engine.families.kmeans import line_centers, space_centers
-from stats_engine.families.ladder import Ladder, Rung, complexity_range
+from stats_engine.families.ladder import Ladder, Rung, complexity_range, thinned
 from stats_engine.families.least_squares import nested_fit, triangle
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
@@ -38,8 +38,6 @@ class Network(NamedTuple):
 
 
 class RbfLadder(Ladder):
-    interpolates = True
-
     def __init__(self, dataset: Dataset, options: FitOptions) -> None:
         super().__init__(dataset, options)
         self._on_line = dataset.curve_x is not None
@@ -47,7 +45,7 @@ class RbfLadder(Ladder):
         if not self._on_line:
             last = min(max(dataset.row_count // 3, _TOP_UNITS), _TOP_UNITS_IN_SPACE)
         span = complexity_range(options, least=1, first=1, last=last, most=_MOST_UNITS)
-        self._sizes = [k for k in span if k in (span[0], span[-1]) or k % _step_at(k) == 0]
+        self._sizes = thinned(span, every_up_to=_TOP_UNITS)
         self.rungs = [Rung(f"{k} unit{'s' * (k > 1)}", k) for k in self._sizes]
 
     @property
@@ -70,9 +68,8 @@ class RbfLadder(Ladder):
 
     def refit(self, rung: Rung) -> tuple[RbfModel, list[Note]]:
         dataset = self.dataset
-        everything = Split(np.ones(dataset.row_count, np.intp), np.arange(0))
         sizes = [k for k in self._sizes if k <= rung.complexity]
-        inputs, networks = self._train(everything, sizes, last_only=True)
+        inputs, networks = self._train(Split.of_all(dataset.row_count), sizes, last_only=True)
         centers, width, weights, separated = networks[-1]
         model = RbfModel(
             **dataset.model_fields,
@@ -119,11 +116,6 @@ class RbfLadder(Ladder):
         weights = np.zeros((classes - 1, 1 + len(centers)))
         weights[:, nested.columns] = fit.weights
         return Network(centers, width, weights, fit.separated)
-
-
-def _step_at(units: int) -> int:
-    """One more unit matters less in a large network, so the rungs thin out."""
-    return 1 if units <= 25 else 5 if units <= 40 else 10 if units <= 100 else 25
 
 
 def _solve(design: Floats, target: Floats, offset: float) -> Floats:

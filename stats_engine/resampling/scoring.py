@@ -1,12 +1,13 @@
 """Score every rung of a ladder on every resample."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
-from stats_engine.errors import InputError, quote_all
+from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.families.ladder import Ladder, Rung
 from stats_engine.metrics import METRICS
 from stats_engine.parallel import map_in_order
@@ -35,7 +36,9 @@ def score_ladder(
     ladder: Ladder, resampler: Resampler, metric: str, runtime: Runtime, *, extrapolate: bool
 ) -> LadderScores:
     dataset, score = ladder.dataset, METRICS[metric].score
-    x = dataset.curve_x if ladder.interpolates and not extrapolate else None
+    # A few rows beyond the training range would otherwise decide between polynomials. They go
+    # unscored in every family, so that the families' matrices can be compared.
+    x = None if extrapolate else dataset.curve_x
     unscored = np.full(len(ladder.rungs) + 1, np.nan)
 
     def score_split(index: int) -> tuple[Floats, int]:
@@ -44,12 +47,12 @@ def score_ladder(
         y = dataset.y[test]
         if not len(y) or (metric == "auc" and y.min() == y.max()):
             return unscored, -1
+        constant = _constant_prediction(dataset, split, resampler.labels[index])
         with np.errstate(over="ignore", invalid="ignore"):
             predictions = ladder.predict(Split(split.counts, test))
             scores = score(y, predictions)
         if dataset.classes:  # a metric of ranks or of the likeliest class would hide the NaN
             scores[np.isnan(predictions[:, 0, 0])] = np.nan
-        constant = _constant_prediction(dataset, split)
         baseline = score(y, np.broadcast_to(constant, predictions.shape[1:]))
         return np.append(scores, baseline), len(split.test) - len(test)
 
@@ -69,18 +72,22 @@ def score_ladder(
         values[values < (floor**2 if metric == "mse" else floor)] = 0
     return LadderScores(
         values=values[:, supported],
-        labels=[label for label, used in zip(resampler.labels, scored, strict=True) if used],
-        rungs=[rung for rung, used in zip(ladder.rungs, supported, strict=True) if used],
+        labels=list(compress(resampler.labels, scored)),
+        rungs=list(compress(ladder.rungs, supported)),
         baseline=baseline,
-        notes=notes
-        + _unsupported_notes([ladder.rungs[i] for i in np.flatnonzero(~supported)], ladder),
+        notes=notes + _unsupported_notes(list(compress(ladder.rungs, ~supported)), ladder),
     )
 
 
-def _constant_prediction(dataset: Dataset, split: Split) -> Floats:
+def _constant_prediction(dataset: Dataset, split: Split, label: str) -> Floats:
     if not dataset.classes:
         return np.asarray(dataset.y @ split.counts / split.counts.sum())
     totals = np.bincount(dataset.y.astype(np.intp), split.counts, len(dataset.classes))
+    if not totals.all():
+        raise InputError(
+            f"Resample {label} has no training row of class {quote(dataset.classes[totals.argmin()])},"
+            " which occurs only late in time or in too few groups. Merge the class with another."
+        )
     return np.asarray(totals / totals.sum())
 
 

@@ -22,6 +22,11 @@ class Split:
     counts: Ints
     test: Ints
 
+    @classmethod
+    def of_all(cls, rows: int) -> Split:
+        """Every row trains, and none is held out."""
+        return cls(np.ones(rows, np.intp), np.arange(0))
+
     @cached_property
     def train(self) -> Ints:
         """The training rows in order; a row that a bootstrap drew twice is there twice."""
@@ -52,7 +57,8 @@ class Resampler:
             folds = _numbered("Fold", design.folds)
             self.labels = [f"{fold}.{repeat}" for repeat in repeats for fold in folds]
         else:
-            self.labels = _numbered(design.name.capitalize(), resamples)
+            share = f".Test{design.test_fraction:.12g}" if design.test_fraction else ""
+            self.labels = [stem + share for stem in _numbered(design.name.capitalize(), resamples)]
 
     def split(self, index: int) -> Split:
         if self._design.name == "time_series":

@@ -71,7 +71,7 @@ class LinearModel(WeightedFit):
     """The basis is the encoded inputs themselves."""
 
     family: Literal["linear", "logistic", "ridge", "lasso"]
-    #: scikit-learn's `alpha` for a numeric target, and 1 / `C` for classes.
+    #: The `alpha` of scikit-learn's Ridge, Lasso or (for classes) LogisticRegression.
     penalty: float | None = None
     #: False when the classes are separated: the weights classify, but estimate nothing.
     estimable: bool = True

@@ -44,7 +44,8 @@ class Evidence:
         self.mean_ranks: Floats = ranking.ranks.mean(axis=0)
         self.losses = ranking.snapped.T.copy()
         sizes = np.abs(self.losses).max(axis=1)
-        self.unit = math.ldexp(1, math.frexp(max(sizes.max(), 1e-300))[1] - 1)
+        # The largest loss becomes about 1e135, which leaves room for the squares of far smaller ones.
+        self.unit = math.ldexp(1, max(math.frexp(sizes.max())[1] - 450, -1000))
         self.losses /= self.unit
         sizes /= self.unit
         self.perfect_loss = None if perfect_loss is None else perfect_loss / self.unit
@@ -94,8 +95,8 @@ class Evidence:
 
     @cached_property
     def margin_bounds(self) -> tuple[Floats, Floats]:
-        """The gate's one-sided bounds on each gap."""
+        """The gate's one-sided bounds on each gap, in the metric's own units."""
         losses = self.losses * self.unit
         lower, upper = gap_bounds(losses, losses[self.best], self.design, self.alpha)
         lower[self.best] = upper[self.best] = 0
-        return lower / self.unit, upper / self.unit
+        return lower, upper

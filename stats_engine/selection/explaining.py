@@ -31,32 +31,36 @@ def summary(
     direction = f"{better} is better"
     if len(rows) == 1:
         return (
-            f"Select {quote(selected['name'])}, the only model that was scored. Its {measure} is"
+            f"Select {_named(selected)}, the only model that was scored. Its {measure} is"
             f" {selected['mean']:.4g} ({direction})."
         )
     if selected is best:
         sentences = [
-            f"Select {quote(best['name'])}: it has the best {measure} of the {len(rows)} models,"
+            f"Select {_named(best)}: it has the best {measure} of the {len(rows)} models,"
             f" {best['mean']:.4g} ({direction})."
         ]
     else:
         digits = _digits_to_show(selected["mean"], selected["gap"])
         cost = f"{_gap(selected, best)}, and at worst about {selected['gap_interval'][1]:.2g}"
         sentences = [
-            f"Select {quote(selected['name'])}: of the {len(rows)} models it is the simplest that"
+            f"Select {_named(selected)}: of the {len(rows)} models it is the simplest that"
             f" is {screening.standard}.",
             f"Its {measure} is {selected['mean']:.{digits}g} against {best['mean']:.{digits}g} for"
-            f" the best, {quote(best['name'])} ({direction}): a gap of {cost}.",
+            f" the best, {_named(best)} ({direction}): a gap of {cost}.",
         ]
     if simpler := [row for row in rows if row["complexity"] < selected["complexity"]]:
         nearest = min(simpler, key=lambda row: row["gap"])
         sentences.append(
-            f"The nearest simpler model, {quote(nearest['name'])}, trails by {_gap(nearest, best)}"
+            f"The nearest simpler model, {_named(nearest)}, trails by {_gap(nearest, best)}"
             f" and is {nearest['reason']}."
         )
     else:
         sentences.append("No model is simpler.")
     return " ".join(sentences)
+
+
+def _named(row: Row) -> str:
+    return quote(row["name"], limit=200)  # the names of a grid's points differ only at their ends
 
 
 def _gap(row: Row, best: Row) -> str:
@@ -87,7 +91,7 @@ def doubts(
     if evidence.mean_ranks[best] > evidence.mean_ranks.min():
         message = (
             f"{quote(names[best])} has the best mean, but"
-            f" {quote(names[evidence.mean_ranks.argmin()])} has the best mean rank."
+            f" {quote(names[int(evidence.mean_ranks.argmin())])} has the best mean rank."
         )
         notes.append(Note(code="mean_and_rank_differ", message=message))
     if gaps := _not_computed(evidence, names):
@@ -115,7 +119,7 @@ def _not_computed(evidence: Evidence, names: Sequence[str]) -> list[str]:
     if evidence.rows < 3:
         gaps.append("Shapiro-Wilk needs 3 rows")
     elif (constant := np.isnan(evidence.shapiro_p)).any():
-        constants = quote_all(names[index] for index in np.flatnonzero(constant))
+        constants = quote_all(names[index] for index in np.flatnonzero(constant).tolist())
         gaps.append(f"Shapiro-Wilk of {constants}, whose scores never vary")
     if evidence.mauchly is None and evidence.models > 2:
         gaps.append(

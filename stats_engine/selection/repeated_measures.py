@@ -68,7 +68,7 @@ def select(contest: Contest, options: CompareOptions | FitOptions) -> Selection:
     margin = None
     if options.margin is not None:
         best_mean = float(evidence.means[evidence.best]) * evidence.unit
-        margin = margin_in_units(options.margin, best_mean, percent=contest.percent) / evidence.unit
+        margin = margin_in_units(options.margin, best_mean, percent=contest.percent)
     screenings = {name: screen(evidence, margin) for name, screen in RULES.items()}
     picks = {
         name: _simplest(screening.kept(evidence.best), complexity, evidence)
@@ -90,7 +90,7 @@ def select(contest: Contest, options: CompareOptions | FitOptions) -> Selection:
         "tests": _classic_tests(evidence, names),
         "test": screening.test[0],
         "rows": evidence.rows,
-        "tolerance": None if screening.tolerance is None else screening.tolerance * evidence.unit,
+        "tolerance": screening.tolerance,
     }
     notes = doubts(evidence, names, picks[options.rule], screenings["guarded"])
     return Selection(verdict, fields, notes)
@@ -125,7 +125,7 @@ def _model_rows(
         lower, upper = evidence.margin_bounds
     else:
         reach = -special.stdtrit(evidence.rows - 1, evidence.alpha / 2) * evidence.gap_errors
-        lower, upper = evidence.gaps - reach, evidence.gaps + reach
+        lower, upper = (evidence.gaps - reach) * unit, (evidence.gaps + reach) * unit
     faults = zip(*(applies.tolist() for applies in screening.faults.values()), strict=True)
     reasons = [
         " and ".join([text for text, applies in zip(screening.faults, row, strict=True) if applies])
@@ -143,7 +143,7 @@ def _model_rows(
         "se": (evidence.mean_errors * unit).tolist(),
         "mean_rank": evidence.mean_ranks.tolist(),
         "gap": (evidence.gaps * unit).tolist(),
-        "gap_interval": zip((lower * unit).tolist(), (upper * unit).tolist(), strict=True),
+        "gap_interval": zip(lower.tolist(), upper.tolist(), strict=True),
         "p": screening.test[1].tolist(),
         "p_adjusted": screening.test[2].tolist(),
         "kept": screening.kept(evidence.best).tolist(),

@@ -17,7 +17,7 @@ class Screening:
     faults: Mapping[str, Mask]
     #: The test to report, with its p-values before and after the adjustment.
     test: tuple[TestName, Floats, Floats]
-    #: The largest gap allowed, if the rule has one, in the evidence's unit.
+    #: The largest gap allowed, if the rule has one, in the metric's units.
     tolerance: float | None = None
 
     def kept(self, best: int) -> Mask:

@@ -54,7 +54,7 @@ def _range_tail(q: Floats, k: int) -> Floats:
     """
     z, below, weights = _largest_normal(k)
     inside = 1 - special.ndtr(z - q[:, None]) / below
-    return np.where(q == 0, 1, np.minimum((1 - inside ** (k - 1)) @ weights, 1))
+    return np.asarray(np.where(q == 0, 1, np.minimum((1 - inside ** (k - 1)) @ weights, 1)))
 
 
 @lru_cache(maxsize=32)

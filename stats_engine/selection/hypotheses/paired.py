@@ -24,6 +24,7 @@ def signed_rank_p(differences: Floats, noise: Floats) -> Floats:
     Zeros are dropped. Sizes within `noise` of each other tie. Up to 50 non-zero differences the
     test is exact, given the ties; above that it uses the normal approximation.
     """
+    differences = np.where(np.abs(differences) > noise[:, None], differences, 0)
     zeros = np.count_nonzero(differences == 0, axis=1)
     ranks = rank_rows(np.abs(differences), absolute=noise[:, None]).ranks - zeros[:, None]
     ranks[differences == 0] = 0

@@ -14,7 +14,7 @@ _LARGEST_SHARE = 0.02
 
 def screen(evidence: Evidence, margin: float | None) -> Screening:
     if margin is not None:
-        unproven = evidence.margin_bounds[1] > margin + evidence.noise
+        unproven = evidence.margin_bounds[1] > margin + evidence.noise * evidence.unit
         faults = {"not shown to be within the margin": unproven}
         return Screening(
             "shown to be within the margin of the best", faults, evidence.design_test, margin
@@ -36,5 +36,7 @@ def _closeness(evidence: Evidence) -> Screening:
         if cap < evidence.mean_errors[evidence.best]:
             share = f"{_LARGEST_SHARE:.0%}"
             faults = {f"over {share} behind the best": evidence.gaps > cap + evidence.noise}
-            return Screening(f"within {share} of the best", faults, evidence.design_test, cap)
+            return Screening(
+                f"within {share} of the best", faults, evidence.design_test, cap * evidence.unit
+            )
     return one_se.screen(evidence, None)

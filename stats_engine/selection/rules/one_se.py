@@ -10,5 +10,5 @@ def screen(evidence: Evidence, margin: float | None) -> Screening:
         "within one standard error of the best",
         {"over one standard error behind the best": evidence.gaps > tolerance + evidence.noise},
         evidence.design_test,
-        tolerance,
+        tolerance * evidence.unit,
     )
