@@ -100,7 +100,7 @@ def stability_rows(family):
                 ]
             )
         formats = (".0%", ".2f", ".0%", ".2f", ".1%")
-        yield [family, rows, *map(format, np.mean(figures, axis=0), formats)]
+        yield [family, rows, *map(format, np.mean(figures, axis=0), formats, strict=True)]
 
 
 def main():
