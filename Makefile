@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python3.15 || command -v python3)
 PORT ?= 8000
 BIN := .venv/bin
 

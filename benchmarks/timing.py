@@ -31,6 +31,10 @@ def duration(value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
 
 
+def versus_floor(ratio: float, floor: float) -> str:
+    return f"{floor:g}x" + ("" if ratio >= floor else " **missed**")
+
+
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     """Print a Markdown table, row by row as the rows are computed."""
     header = list(header)
@@ -43,7 +47,7 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None
 def run_races(races: Iterable[Race]) -> None:
     def row(race: Race) -> list[str]:
         ours, peer = seconds(race.ours), seconds(race.peer)
-        floor = f"{race.floor:g}x" + ("" if peer / ours >= race.floor else " **missed**")
+        floor = versus_floor(peer / ours, race.floor)
         ratio = f"{peer / ours:,.1f}x"
         return [race.work, race.peer_name, duration(ours), duration(peer), ratio, floor]
 

@@ -84,9 +84,10 @@ def _constant_prediction(dataset: Dataset, split: Split, label: str) -> Floats:
         return np.asarray(dataset.y @ split.counts / split.counts.sum())
     totals = np.bincount(dataset.y.astype(np.intp), split.counts, len(dataset.classes))
     if not totals.all():
+        absent = quote(dataset.classes[int(totals.argmin())])
         raise InputError(
-            f"Resample {label} has no training row of class {quote(dataset.classes[totals.argmin()])},"
-            " which occurs only late in time or in too few groups. Merge the class with another."
+            f"Resample {label} has no training row of class {absent}, which occurs only late in"
+            " time or in too few groups. Merge the class with another."
         )
     return np.asarray(totals / totals.sum())
 

@@ -44,7 +44,7 @@ class Evidence:
         self.mean_ranks: Floats = ranking.ranks.mean(axis=0)
         self.losses = ranking.snapped.T.copy()
         sizes = np.abs(self.losses).max(axis=1)
-        # The largest loss becomes about 1e135, which leaves room for the squares of far smaller ones.
+        # The largest loss becomes about 1e135, leaving room for the squares of far smaller ones.
         self.unit = math.ldexp(1, max(math.frexp(sizes.max())[1] - 450, -1000))
         self.losses /= self.unit
         sizes /= self.unit
