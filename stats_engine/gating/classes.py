@@ -130,7 +130,7 @@ class Classes:
             for value in distinct.tolist()
         ]
         indices = np.array([self._register(label) for label in labels], float)
-        return np.take(indices, distinct.searchsorted(column.values))
+        return np.asarray(indices[distinct.searchsorted(column.values)])
 
     def _labels(self, column: Column) -> Floats:
         codes = self._codes(column)

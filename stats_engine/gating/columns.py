@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from stats_engine.tables.table import Column, Table, find_name, folded
 
-_SEPARATORS = r"[\s_/:.|~-]+"
+_SEPARATORS = r"[\s_/:.|-]+"
 
 
 def find_column(table: Table, name: str | None) -> Column | None:

@@ -132,8 +132,8 @@ def _joined(baseline: ScoreMatrix, candidate: ScoreMatrix, options: GateOptions)
     ):
         raise InputError(
             f"The baseline's file holds {quote(first.metric or 'scores')} ({first.better} is"
-            f" better), the candidate's {quote(second.metric or 'scores')} ({second.better} is better)."
-            " Write the same metric in both."
+            f" better), the candidate's {quote(second.metric or 'scores')} ({second.better} is"
+            " better). Write the same metric in both."
         )
     if baseline.percent != candidate.percent:
         raise InputError("Only one file's scores are in percent. Write both the same way.")
