@@ -1,6 +1,6 @@
-"""Time the service and the command line: latency, long polls, more workers, and memory.
+"""Time the service and the command line: latency, long polls, cancels, workers and memory.
 
-python -m benchmarks.serving [latency] [start] [polls] [workers] [memory]
+python -m benchmarks.serving [latency] [start] [polls] [cancel] [workers] [memory]
 """
 
 import contextlib
@@ -92,7 +92,9 @@ def polls(count=1000):
     def row(mode):
         with MODES[mode]() as site, contextlib.ExitStack() as open_polls:
             run = small_job(site)
-            path = _paused_job(site, open_polls)
+            path, process = _running_job(site)
+            process.suspend()  # The job stays running, and uses no core.
+            open_polls.callback(site.client.delete, path)
             alone = seconds(run, budget=3)
             for _ in range(count):
                 poll = socket.create_connection(("127.0.0.1", site.api.port))
@@ -106,16 +108,29 @@ def polls(count=1000):
     print_table(["Small job", "Alone", f"Beside {count:,} long polls", "Ratio"], map(row, MODES))
 
 
-def _paused_job(site, stack):
-    """A job that stays running and uses no core, since its process is suspended."""
+def cancel():
+    def row(mode):
+        with MODES[mode]() as site:
+            times = []
+            for _ in range(5):
+                path, process = _running_job(site)
+                start = time.perf_counter()
+                site.client.post(f"{path}/cancel")
+                process.wait()
+                times.append(time.perf_counter() - start)
+            return mode, duration(max(times)), "1 s" + ("" if max(times) <= 1 else " **missed**")
+
+    print_table(["From a cancel to the end of the work", "Slowest of 5", "Limit"], map(row, MODES))
+
+
+def _running_job(site):
+    """The path of a fit that would take minutes, and the process that computes it."""
     programs = site.workers or [site.api]
     before = {child for program in programs for child in program.descendants()}
     path = samples.endless_fit(site.client)
     samples.await_progress(site.client, path)
     (child,) = {child for program in programs for child in program.descendants()} - before
-    child.suspend()
-    stack.callback(site.client.delete, path)
-    return path
+    return path, child
 
 
 def workers(fits=40):
@@ -163,6 +178,6 @@ def _resident_bytes(site):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (latency, start, polls, workers, memory)}
+    parts = {part.__name__: part for part in (latency, start, polls, cancel, workers, memory)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -71,6 +71,7 @@ def _start_consumer(settings: Settings, lane: Lane) -> BaseProcess:
 def _consume(settings: Settings, lane: Lane) -> None:
     """The solo pool takes an id only when idle, so no job waits behind a busy consumer."""
     assert settings.broker_url
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # until there is a job to finish first
     os.setpgid(0, 0)  # Ctrl-C is for the parent, which passes it on once.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     start_logging(settings)

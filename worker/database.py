@@ -22,7 +22,7 @@ MIGRATION_LOCK = int.from_bytes(b"leanpick")
 
 # Without these, a server that vanished holds a request for as long as TCP keeps trying.
 POSTGRES_TIMEOUTS = {
-    "connect_timeout": "2",
+    "connect_timeout": "3",
     "tcp_user_timeout": "5000",
     "keepalives_idle": "5",
     "keepalives_interval": "1",
@@ -69,7 +69,9 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
+                raise  # A bug. The others are the server's state: down, full, read-only, forbidden.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise DatabaseUnavailable(cause) from error
 

@@ -24,6 +24,7 @@ from worker.sweeper import SWEEP_SECONDS, Sweeper
 lazy from worker.celery_queue import CeleryQueue
 
 DATABASE_THREADS = 12
+DATABASE_SECONDS = 10
 CHILD_PROCESSES = 2
 
 
@@ -66,15 +67,23 @@ class Backend:
             self._sandbox.close()
             self.store.database.close()
 
-    async def submit(self, new: Submission) -> Job:
-        def commit_and_publish() -> Job:
-            job = self.store.submit(new)
+    async def ask[T](self, question: Callable[[JobStore], T], extra_seconds: float = 0) -> T:
+        """Use the store, in a thread. A database that hangs counts as one that is down."""
+        try:
+            async with asyncio.timeout(DATABASE_SECONDS + extra_seconds):
+                return await asyncio.to_thread(question, self.store)
+        except TimeoutError:
+            raise DatabaseUnavailable("no answer in time") from None
+
+    async def submit(self, new: Submission, input_bytes: int) -> Job:
+        def commit_and_publish(store: JobStore) -> Job:
+            job = store.submit(new)
             if job.id == new.id:
                 self.queue.publish(job.id, new.lane)
                 log("job submitted", job=job.id, kind=new.kind, lane=new.lane, owner=new.owner)
             return job
 
-        return await asyncio.to_thread(commit_and_publish)
+        return await self.ask(commit_and_publish, extra_seconds=input_bytes / 2**20)
 
     async def get(
         self, owner: str, job_id: str, wait: float = 0, ending: Ending | None = None
@@ -89,7 +98,7 @@ class Backend:
         while True:
             # Watch first and read second, so that an end between the two is not missed.
             with self.waiters.watching(job_id) as ending:
-                job = found(await asyncio.to_thread(self.store.get, owner, job_id))
+                job = found(await self.ask(lambda store: store.get(owner, job_id)))
                 remaining = deadline - time.monotonic()
                 if job.finished or remaining <= 0 or self.waiters.closed:
                     return job

@@ -1,6 +1,5 @@
 """Submit, poll, list, cancel and erase jobs."""
 
-import asyncio
 import contextlib
 import json
 import uuid
@@ -38,7 +37,7 @@ async def _submit(kind: Kind, request: Request) -> Response:
             new, wait = _submission(job_id, owner, kind, key, body)
             wait = parameters.preferred_wait(request) if wait is None else wait
             ending = watch.enter_context(backend.waiters.watching(job_id))
-            job = await backend.submit(new)
+            job = await backend.submit(new, body.size)
         del body, new  # A long wait should not hold the input.
         request.state.job = job.id
         if not wait:
@@ -124,8 +123,8 @@ async def list_jobs(
     if unknown := request.query_params.keys() - {*filters, "cursor", "limit"}:
         choices = [*filters, "cursor", "limit"]
         raise InputError(f"The query has an unknown parameter. {suggest(min(unknown), choices)}")
-    newest = backend_of(request).store.newest
-    page = await asyncio.to_thread(newest, request.state.owner, limit + 1, cursor, **filters)
+    backend, owner = backend_of(request), request.state.owner
+    page = await backend.ask(lambda store: store.newest(owner, limit + 1, cursor, **filters))
     cursor = page[limit - 1].id if len(page) > limit else None
     return views.page_response(page[:limit], cursor)
 
@@ -157,7 +156,7 @@ async def get_job(
 )
 async def cancel_job(request: Request, job_id: JobId) -> Response:
     backend, owner = backend_of(request), request.state.owner
-    job = found(await asyncio.to_thread(backend.store.cancel, owner, checked_id(job_id)))
+    job = found(await backend.ask(lambda store: store.cancel(owner, checked_id(job_id))))
     backend.waiters.wake(job.id, job)
     return views.job_response(job)
 
@@ -170,6 +169,6 @@ async def cancel_job(request: Request, job_id: JobId) -> Response:
 )
 async def delete_job(request: Request, job_id: JobId) -> None:
     backend, owner = backend_of(request), request.state.owner
-    found(await asyncio.to_thread(backend.store.delete, owner, checked_id(job_id)))
+    found(await backend.ask(lambda store: store.delete(owner, checked_id(job_id))))
     backend.waiters.wake(job_id)
     log("job erased", job=job_id, owner=owner)

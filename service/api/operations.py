@@ -3,21 +3,22 @@
 import asyncio
 import contextlib
 import typing
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 import prometheus_client
 from fastapi import APIRouter, Request, Response
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
 from service.api import problems
-from service.api.backend import Backend, backend_of
+from service.api.backend import backend_of
 from stats_engine.jobs import OPTIONS
 from stats_engine.version import VERSION
 from worker.database import DatabaseUnavailable
 from worker.jobs import LANES, Status
+from worker.store import JobStore
 
 router = APIRouter(tags=["Operations"], responses=problems.declared(403))
 
@@ -39,7 +40,7 @@ async def health() -> Health:
 @router.get("/readyz", summary="Jobs can be accepted", responses=problems.declared(503))
 async def readiness(request: Request) -> Readiness:
     backend = backend_of(request)
-    await asyncio.to_thread(backend.store.oldest_queued, "short", 1)
+    await backend.ask(lambda store: store.oldest_queued("short", 1))
     depth = await asyncio.to_thread(backend.queue.depth, "short")
     return Readiness(queue="down" if depth is None else "up")
 
@@ -52,40 +53,40 @@ async def readiness(request: Request) -> Readiness:
 )
 async def metrics(request: Request) -> Response:
     backend = backend_of(request)
-    jobs = _JobMetrics(backend, long_polls=len(backend.waiters))
-    content = await asyncio.to_thread(prometheus_client.generate_latest, jobs)
-    content += prometheus_client.generate_latest()
+    gauges = []
+    with contextlib.suppress(DatabaseUnavailable):
+        gauges = await backend.ask(_job_gauges)
+    depth = await asyncio.to_thread(backend.queue.depth, "short")
+    gauges += [
+        GaugeMetricFamily("leanpick_database_up", "The database answers.", bool(gauges)),
+        GaugeMetricFamily("leanpick_queue_up", "The queue answers.", depth is not None),
+        GaugeMetricFamily("leanpick_long_polls", "Requests that wait.", len(backend.waiters)),
+    ]
+    content = prometheus_client.generate_latest(_Scrape(gauges))
     return Response(content, media_type=prometheus_client.CONTENT_TYPE_PLAIN_0_0_4)
 
 
-class _JobMetrics(Collector):
+@dataclass
+class _Scrape(Collector):
+    gauges: list[GaugeMetricFamily]
+
+    def collect(self) -> list[Metric]:
+        return [*self.gauges, *prometheus_client.REGISTRY.collect()]
+
+
+def _job_gauges(store: JobStore) -> list[GaugeMetricFamily]:
     """Read from the database at each scrape, so that they cover every worker."""
-
-    def __init__(self, backend: Backend, long_polls: int) -> None:
-        self._backend, self._long_polls = backend, long_polls
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        gauges = []
-        with contextlib.suppress(DatabaseUnavailable):
-            gauges = self._job_gauges()
-        yield from gauges
-        queue_is_up = self._backend.queue.depth("short") is not None
-        yield GaugeMetricFamily("leanpick_database_up", "The database answers.", bool(gauges))
-        yield GaugeMetricFamily("leanpick_queue_up", "The queue answers.", queue_is_up)
-        yield GaugeMetricFamily("leanpick_long_polls", "Requests that wait.", self._long_polls)
-
-    def _job_gauges(self) -> list[GaugeMetricFamily]:
-        counts, backlog = self._backend.store.counts(), self._backend.store.backlog()
-        jobs = GaugeMetricFamily("leanpick_jobs", "Stored jobs.", labels=["kind", "status"])
-        for kind in OPTIONS:
-            for status in typing.get_args(Status.__value__):
-                jobs.add_metric([kind, status], counts.get((kind, status), 0))
-        queued = GaugeMetricFamily("leanpick_queued_jobs", "Jobs that wait.", labels=["lane"])
-        oldest = GaugeMetricFamily(
-            "leanpick_oldest_queued_seconds", "The age of the oldest that waits.", labels=["lane"]
-        )
-        for lane in LANES:
-            count, age = backlog.get(lane, (0, 0))
-            queued.add_metric([lane], count)
-            oldest.add_metric([lane], age)
-        return [jobs, queued, oldest]
+    counts, backlog = store.counts(), store.backlog()
+    jobs = GaugeMetricFamily("leanpick_jobs", "Stored jobs.", labels=["kind", "status"])
+    for kind in OPTIONS:
+        for status in typing.get_args(Status.__value__):
+            jobs.add_metric([kind, status], counts.get((kind, status), 0))
+    queued = GaugeMetricFamily("leanpick_queued_jobs", "Jobs that wait.", labels=["lane"])
+    oldest = GaugeMetricFamily(
+        "leanpick_oldest_queued_seconds", "The age of the oldest that waits.", labels=["lane"]
+    )
+    for lane in LANES:
+        count, age = backlog.get(lane, (0, 0))
+        queued.add_metric([lane], count)
+        oldest.add_metric([lane], age)
+    return [jobs, queued, oldest]

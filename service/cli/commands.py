@@ -1,7 +1,9 @@
 """The commands. Each imports what it needs only when it runs."""
 
+import os
 from collections.abc import Callable
 from typing import IO, Any, override
+lazy from pathlib import Path
 
 import click
 
@@ -30,6 +32,13 @@ class _CommandWithOptions(click.Command):
         return super().parse_args(ctx, args)
 
 
+def _check_folder(_context: click.Context, _flag: click.Parameter, path: str) -> str:
+    """Now, and not once an hour's work has nowhere to go."""
+    if path != "-" and not os.access(path if Path(path).exists() else Path(path).parent, os.W_OK):
+        raise click.BadParameter("its folder does not exist, or can't be written to.")
+    return path
+
+
 def _common_flags(formats: list[str]) -> Callable[[Any], Any]:
     flags = [
         click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True),
@@ -38,6 +47,7 @@ def _common_flags(formats: list[str]) -> Callable[[Any], Any]:
             "-o",
             type=click.Path(dir_okay=False, writable=True, readable=False, allow_dash=True),
             default="-",
+            callback=_check_folder,
             help="Write to this file, not to standard output.",
         ),
         click.option(

@@ -93,6 +93,7 @@ def test_bad_input_exits_with_2_and_no_traceback(settings):
         (["compare", "-", "--beter", "lower"], {}, "--better"),
         (["compare", "-", "--format", "junit"], {}, "junit"),
         (["compare", "-", "--better", "lower"], {"max_input_bytes": 3}, "limit of 3 bytes"),
+        (["compare", "-", "-o", "absent/result.txt"], {}, "folder"),
         (["report", "absent.json"], {}, "absent.json"),
         (["serve", "--host", "0.0.0.0"], {}, "LEANPICK_API_KEYS"),
         (["worker"], {}, "LEANPICK_BROKER_URL"),

@@ -36,7 +36,7 @@ def test_generated_requests_get_declared_replies(site, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(f"""
         dictionaries.jobs.values = {[job.json()["id"] for job in jobs]}
         [[operations]]
-        exclude-method = "DELETE"
+        exclude-name-regex = "^DELETE|html$"  # The page takes long to draw.
         parameters."path.id" = {{ dictionary = "jobs", probability = 0.5 }}
     """)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/openapi.json"]

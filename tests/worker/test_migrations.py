@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 
 from stats_engine import InputError
 from tests.servers import leanpick
-from worker.database import Database
+from worker.database import Database, DatabaseUnavailable
 from worker.schema import metadata
 
 
@@ -46,7 +46,7 @@ def test_a_failed_migration_changes_nothing(database_url):
     with contextlib.closing(Database(database_url)) as database:
         with database.write() as connection:
             connection.exec_driver_sql("CREATE TABLE input_chunks (theirs integer)")
-        with pytest.raises(Exception, match="input_chunks"):
+        with pytest.raises(DatabaseUnavailable, match="input_chunks"):
             database.migrate()
         with database.read() as connection:
             assert sa.inspect(connection).get_table_names() == ["input_chunks"]
