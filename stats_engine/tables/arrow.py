@@ -19,7 +19,7 @@ from stats_engine.errors import InputError, quote_all
 from stats_engine.results.base import Note
 from stats_engine.runtime import Limits
 from stats_engine.tables.assemble import Sheet, check_cells, check_size
-from stats_engine.tables.cells import EXACT_LIMIT, Cells, Texts, cell_text
+from stats_engine.tables.cells import Cells, Texts, cell_texts, is_exact
 from stats_engine.tables.numbers import parse_number
 
 _NULLS = ["", "NA", "N/A", "n/a", "NaN", "null", "NULL", "None", "#N/A", "?", "-"]
@@ -44,14 +44,10 @@ def _numpy(column: Any, dtype: type, null: float) -> NDArray[Any]:
 
 def _texts(column: Any) -> Texts:
     encoded = column.dictionary_encode().combine_chunks()
-    texts = [cell_text(value) for value in encoded.dictionary.to_pylist()]
+    texts = cell_texts(encoded.dictionary.to_pylist())
     codes = _numpy(encoded.indices.cast(pa.int64()), np.int64, len(texts))
     cells = Texts(codes, [*texts, ""])
     return cells[:] if pa.types.is_dictionary(column.type) else cells
-
-
-def _exact(values: NDArray[Any]) -> bool:
-    return not (np.abs(values) >= EXACT_LIMIT).any()
 
 
 def parse_csv(
@@ -102,7 +98,7 @@ def parse_csv(
     for name, column, own_mark in zip(names, table.columns, marks, strict=True):
         is_text = pa.types.is_string(column.type)
         values = _as_floats(column, own_mark) if is_text else _numpy(column, float, np.nan)
-        if values is not None and _exact(values):
+        if values is not None and is_exact(values):
             columns.append(values)
             continue
         cells = _texts(column if is_text else read([], [name]).column(0))
@@ -143,7 +139,7 @@ def _cells(column: Any) -> Cells:
         return _numpy(moments, np.int64, np.iinfo(np.int64).min).view("M8[us]")
     if types.is_floating(kind) or types.is_integer(kind) or types.is_decimal(kind):
         values = _numpy(column.cast(pa.float64(), safe=False), float, np.nan)
-        if types.is_floating(kind) or _exact(values):
+        if types.is_floating(kind) or is_exact(values):
             return values
     return _texts(column)
 

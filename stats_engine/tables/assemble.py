@@ -23,7 +23,7 @@ MAX_COLUMNS = 200_000
 #: The apostrophe that keeps a spreadsheet from running a name as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=[-+=@])")
 #: A cell in a row of units below the header.
-_UNIT = re.compile(r"-*|[(\[][^\W\d_]*[%°/$€-]*[^\W\d_]*[)\]]")
+_UNIT = re.compile(r"-*|[(\[][^\W\d_]*+[%°/$€-]*+[^\W\d_]*+[)\]]")
 #: What pandas and readr call a column that has no name.
 _UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 
@@ -109,9 +109,9 @@ def _named_columns(sheet: Sheet) -> tuple[list[str], list[Cells], int]:
         if _UNNAMED.fullmatch(name):
             if blanks(cells).all():
                 continue
-            is_index = len(names) == index_count and position < len(sheet.names) - 1
-            taken = "index" in names or "index" in sheet.names
-            name = "index" if is_index and not taken else f"column {position + 1}"
+            is_index |= len(names) == index_count < 3 and position < len(sheet.names) - 1
+            is_first = is_index and "index" not in names and "index" not in sheet.names
+            name = "index" if is_first else f"column {position + 1}"
         elif is_index and name in sheet.names[sheet.index_count :]:
             continue  # set_index(drop=False)
         index_count += is_index

@@ -1,7 +1,7 @@
 """Columns as a format hands them over, before their text is interpreted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from types import NoneType
 from typing import Any
@@ -43,6 +43,14 @@ class Texts:
 type Cells = Floats | NDArray[np.datetime64] | Texts
 
 
+def is_exact(values: NDArray[Any]) -> bool:
+    """Whether floats hold these numbers without merging any. Infinity doesn't count as held."""
+    highest = np.fmax.reduce(values, axis=None, initial=0)
+    return bool(
+        highest < EXACT_LIMIT and np.fmin.reduce(values, axis=None, initial=0) > -EXACT_LIMIT
+    )
+
+
 def blanks(cells: Cells) -> Mask:
     if isinstance(cells, Texts):
         is_blank: Mask = np.array([not text.strip() for text in cells.texts], dtype=bool)
@@ -65,15 +73,24 @@ def cell_text(value: Any) -> str:
     return "" if value is None else cell_text(str(value))
 
 
+def cell_texts(values: Iterable[Any]) -> list[str]:
+    return [
+        value if type(value) is str and value.isascii() else cell_text(value) for value in values
+    ]
+
+
 def from_values(values: Sequence[Any]) -> Cells:
     """The cells of a list of Python values."""
     types = set(map(type, values))
     if types <= {float, np.float64, NoneType} or (
         types <= {float, np.float64, NoneType, int}
-        and max(map(abs, filter(None, values)), default=0) < EXACT_LIMIT
+        and all(abs(value) < EXACT_LIMIT for value in values if type(value) is int)
     ):
         return np.array(values, dtype=float)
-    return Texts.of([cell_text(value) for value in values])
+    if types == {str}:
+        cells = Texts.of(values)
+        return Texts(cells.codes, cell_texts(cells.texts))
+    return Texts.of(cell_texts(values))
 
 
 def from_array(array: NDArray[Any]) -> Cells:
@@ -83,6 +100,6 @@ def from_array(array: NDArray[Any]) -> Cells:
         return from_values(array.tolist())
     if kind == "M":
         return array
-    if kind == "f" or (kind in "iu" and np.abs(array).max(initial=0) < EXACT_LIMIT):
+    if kind == "f" or (kind in "iu" and is_exact(array)):
         return array.astype(float, copy=False)
     return from_values(array.tolist())

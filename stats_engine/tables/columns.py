@@ -29,6 +29,7 @@ _REGIONS = frozenset({"EU", "EMEA", "APAC", "LATAM", "SA", "US", "ZA", "Asia", "
 #: With more labels than this, they are identifiers, whose letter case matters.
 _MOST_CATEGORIES = 200
 _PADDING = "\x00\u200b\ufeff"
+_MAY_BE_DATE = re.compile(r"(?i)\d{1,4}[-/. a-z].*\d|[a-z]{3,9}[-,. ].*\d\d|q\d")
 _MAY_BE_NUMBER = re.compile(r"[^A-Za-z]{0,4}\d")
 
 
@@ -60,7 +61,9 @@ class ColumnReader:
         return column.as_text() if as_text else column
 
     def _from_text(self, name: str, cells: Texts, *, as_text: bool) -> Column:
-        cells = Texts(cells.codes, [trimmed(text) for text in cells.texts])
+        joined = "".join(cells.texts)
+        trim = trimmed if any(character in joined for character in _PADDING) else str.strip
+        cells = Texts(cells.codes, list(map(trim, cells.texts)))
         if as_text:
             return text_column(name, cells.codes, self._present(cells, frozenset()).texts)
         present = self._present(cells, MISSING_VALUES)
@@ -69,6 +72,8 @@ class ColumnReader:
     def _present(self, cells: Texts, usual: frozenset[str]) -> Texts:
         """The cells, with every spelling of "missing" made empty."""
         missing = usual | {spelling.lower() for spelling in self.options.missing_values}
+        if missing.isdisjoint(map(str.lower, cells.texts)):
+            return cells
         return Texts(cells.codes, ["" if text.lower() in missing else text for text in cells.texts])
 
     def _numbers(self, name: str, cells: Texts) -> Column | None:
@@ -123,11 +128,10 @@ class ColumnReader:
 
     def _dates(self, name: str, cells: Texts) -> Column | None:
         def is_date(text: str) -> bool:
-            return len(text) > 5 and any(parse_date(text, o) is not None for o in ("dmy", "mdy"))
+            orders = ("dmy", "mdy") if _MAY_BE_DATE.match(text) else ()
+            return any(parse_date(text, order) is not None for order in orders)
 
-        if not _any_of_sample(
-            cells.texts, lambda t: re.search(r"\d\d\d\d|\d\W.*\d", t) and is_date(t)
-        ):
+        if not _any_of_sample(cells.texts, is_date):
             return None
         days, in_doubt = parse_dates(cells.texts, self.options.date_order)
         if not _mostly(days, cells):
@@ -146,7 +150,7 @@ class ColumnReader:
     ) -> Column:
         """Fill a column of numbers or dates, and mark its first stray cell."""
         column.values = np.array(values, dtype=float)[cells.codes]
-        column.percent = unit == "%"
+        column.unit = unit
         column.places = self.places
         strays = [i for i, value in enumerate(values) if value is None and cells.texts[i]]
         if strays:

@@ -1,5 +1,6 @@
-"""CSV and its relatives. Python's parser takes small files, and pyarrow's takes large ones."""
+"""CSV and its relatives. Python's parser says what a file means; NumPy and pyarrow add speed."""
 
+import contextlib
 import csv
 import io
 import re
@@ -13,7 +14,7 @@ from stats_engine.errors import InputError, quote
 from stats_engine.options.reading import ReadOptions
 from stats_engine.runtime import Limits
 from stats_engine.tables.assemble import MAX_COLUMNS, Sheet, check_cells
-from stats_engine.tables.cells import EXACT_LIMIT, Cells, Texts
+from stats_engine.tables.cells import Cells, Texts, is_exact
 from stats_engine.tables.columns import trimmed
 from stats_engine.tables.header import HEAD_ROWS, Row, find_header
 from stats_engine.tables.numbers import Style, parse_number, shown_mark
@@ -32,7 +33,8 @@ LARGE_ROWS, LARGE_CELLS = 2_000, 1_000_000
 
 def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     """Read UTF-8 text."""
-    line_count = (data.count(b"\n") or data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
+    line_count = _count(data, "\n") or _count(data, "\r")
+    line_count += not data.endswith((b"\n", b"\r"))
     first_lines = list(islice(filter(str.strip, _lines(data)), 30))
     if not first_lines:
         raise InputError("The input is empty.")
@@ -43,7 +45,7 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
         )
     separator = options.separator_mark or _find_separator(first_lines)
     if len(data) > limits.max_cells:
-        check_cells(max(line_count - HEAD_ROWS, data.count(separator.encode()) // 2), 1, limits)
+        check_cells(max(line_count - HEAD_ROWS, _count(data, separator) // 2), 1, limits)
 
     records = _records(data, separator)
     head = list(islice(records, HEAD_ROWS + (options.header or 0)))
@@ -67,22 +69,28 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     as_text = {folded(name) for name in options.text_columns}
     marks = [None if as_text and folded(n) in as_text else style.safe_mark for n in names]
 
-    rows = _regular(chain(below, records), len(names), separator, limits)
-    lines: range | list[int]
-    if below and (line_count > LARGE_ROWS or line_count * len(names) > LARGE_CELLS):
-        first = below[0][0]
-        start = sum(len(line.encode()) for line in islice(_lines(data), first - 1))
-        lines = range(first, line_count + 1)
-        found = None
-        if separator != " " and len(lines) * len(names) <= limits.max_cells:
-            found = parse_csv(memoryview(data)[start:], separator, marks, below[0][1], len(lines))
-        columns, lines = (found, lines) if found else _parse_irregular(rows, marks)
-    else:
-        body = list(rows)
-        lines = [line for line, _ in body]
-        columns = _parse_small([cells for _, cells in body], marks)
+    # Most files have one row on each line, and a quick parser can take them as they are.
+    lines: range | list[int] = range(below[0][0] if below else line_count + 1, line_count + 1)
+    is_large = len(lines) > LARGE_ROWS or len(lines) * len(names) > LARGE_CELLS
+    columns = None
+    if below and separator != " " and len(lines) * len(names) <= limits.max_cells:
+        start = sum(len(line.encode()) for line in islice(_lines(data), below[0][0] - 1))
+        if is_large:
+            columns = parse_csv(memoryview(data)[start:], separator, marks, below[0][1], len(lines))
+        else:
+            columns = _parse_plain(data[start:].decode(), separator, marks, len(lines))
+    if columns is None:
+        rows = _regular(chain(below, records), len(names), separator, limits)
+        columns, lines = _parse_rewritten(rows, marks) if is_large else _parse_rows(rows, marks)
     places = Places("line", lines if isinstance(lines, range) else np.array(lines))
     return Sheet(names, columns, places, style, spaced=True, notes=notes)
+
+
+def _count(data: bytes, character: str) -> int:
+    """Several times quicker than bytes.count."""
+    codes, step = np.frombuffer(data, np.uint8), 2**18
+    parts = (codes[start : start + step] for start in range(0, len(codes), step))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
 
 
 def _lines(data: bytes) -> Iterable[str]:
@@ -105,7 +113,7 @@ def _find_separator(lines: list[str]) -> str:
     best = max(even, key=lambda s: even[s] + (s != "," and s in lines[0]), default=_NO_SEPARATOR)
     if 3 * even.get(best, 0) >= len(lines) or (best in lines[0] and even[best] > 1):
         return best
-    gaps = [len(line.split()) - 1 for line in lines]
+    gaps = [len(line.split(maxsplit=MAX_COLUMNS)) - 1 for line in lines]
     if gaps[0] and evenness(gaps) >= len(lines) - 1:
         return " "
     return best if best in lines[0] and best in lines[-1] else _NO_SEPARATOR
@@ -144,7 +152,7 @@ def _lacks_index_name(names: list[str], rows: Sequence[Row]) -> bool:
     if not body or any(len(cells) != len(names) + 1 for cells in body):
         return False
     labels = [cells[0] for cells in body]
-    counts = all(label.isdigit() for label in labels) and int(labels[0][:9]) <= 1
+    counts = all(label.isdecimal() for label in labels) and int(labels[0][:9]) <= 1
     return (
         any(cells[-1] for cells in body)
         and len(set(labels)) == len(labels)
@@ -175,28 +183,43 @@ def _regular(rows: Iterable[Row], width: int, separator: str, limits: Limits) ->
         yield line, cells
 
 
-def _parse_small(rows: list[list[str]], marks: Sequence[str | None]) -> list[Cells]:
-    texts = list(zip(*rows, strict=True)) or [()] * len(marks)
-    block = np.empty((len(marks), len(rows)))
-    for j, (cells, mark) in enumerate(zip(texts, marks, strict=True)):
-        joined = "\n".join(cells)
-        try:
-            if (
-                mark is None
-                or "_" in joined
-                or not joined.isascii()
-                or (mark == "," and "." in joined)
-            ):
-                raise ValueError  # float() would take 1_2 for 12
-            numbers = joined.replace(",", ".").split("\n") if mark == "," else cells
-            block[j] = np.fromiter(map(float, numbers), float)
-        except ValueError:
-            block[j] = np.inf
-    inexact = (np.abs(block) >= EXACT_LIMIT).any(axis=1).tolist()
-    return [Texts.of(texts[j]) if inexact[j] else line for j, line in enumerate(block)]
+def _parse_plain(
+    text: str, separator: str, marks: Sequence[str | None], row_count: int
+) -> list[Cells] | None:
+    """The columns of rows that are plain numbers after their first cell; None if they aren't."""
+    if set(marks[1:]) != {"."} or '"' in text:
+        return None
+    rows = [line.partition(separator) for line in text.removesuffix("\n").split("\n")]
+    if not all(rest.strip() for _, _, rest in rows):
+        return None
+    try:
+        block = np.loadtxt([row[2] for row in rows], delimiter=separator, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    if block.shape != (row_count, len(marks) - 1) or not is_exact(block):
+        return None
+    return [_parse_column([row[0] for row in rows], marks[0]), *np.ascontiguousarray(block.T)]
 
 
-def _parse_irregular(
+def _parse_column(cells: Sequence[str], mark: str | None) -> Cells:
+    joined = "\0".join(cells)
+    # float() would take 1_2 for 12.
+    if mark and joined.isascii() and "_" not in joined and (mark == "." or "." not in joined):
+        with contextlib.suppress(ValueError):
+            numbers = cells if mark == "." else (cell.replace(",", ".") for cell in cells)
+            values = np.fromiter(map(float, numbers), float)
+            if is_exact(values):
+                return values
+    return Texts.of(cells)
+
+
+def _parse_rows(rows: Iterable[Row], marks: Sequence[str | None]) -> tuple[list[Cells], list[int]]:
+    rows = list(rows)
+    texts = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * len(marks)
+    return list(map(_parse_column, texts, marks, strict=True)), [line for line, _ in rows]
+
+
+def _parse_rewritten(
     rows: Iterable[Row], marks: Sequence[str | None]
 ) -> tuple[list[Cells], list[int]]:
     """Write a large file out again in regular form, so that no cell stays a Python string."""
@@ -208,4 +231,4 @@ def _parse_irregular(
         write(sample)
     text.flush()
     columns = parse_csv(buffer.getvalue(), ",", marks, sample, len(lines), regular=True)
-    return columns or _parse_small([], marks), lines
+    return (columns, lines) if columns else _parse_rows([], marks)

@@ -108,15 +108,16 @@ def stacked(columns: Sequence[Column]) -> tuple[Floats, bool]:
     if np.isinf(values).any() or any(column.fault for column in columns):
         for column in columns:
             column.require_clean()
-    percent = [column for column in columns if column.percent]
-    if percent:
-        for column in columns:
-            if not column.percent and np.nan_to_num(column.values).any():
-                raise InputError(
-                    f"Column {quote(percent[0].name)} is written in percent, but"
-                    f" {quote(column.name)} is not. Write all the scores the same way."
-                )
-    return values, bool(percent)
+    marked = next((column for column in columns if column.unit), None)
+    if marked is None:
+        return values, False
+    for column in columns:
+        if column.unit != marked.unit and np.nan_to_num(column.values).any():
+            raise InputError(
+                f"Column {quote(marked.name)} is written in {quote(marked.unit)}, but"
+                f" {quote(column.name)} is not. Write all the scores the same way."
+            )
+    return values, marked.percent
 
 
 def names_from(traits: Traits) -> list[str]:

@@ -45,8 +45,9 @@ def _scikit_learn(request: Request, by_name: dict[str, Column]) -> Draft:
         request.choose_metric([request.table.metric])
     else:
         metric = request.choose_metric(metrics, has_primary=True)
-    chosen = sorted((int(m[1][5:14]), m[1].lower(), c.name) for m, c in splits if m[2] == metric)
-    values, percent = stacked([request.table.column(name, "metric") for *_, name in chosen])
+    chosen = {m[1].lower(): column for m, column in splits if m[2] == metric}
+    names = sorted(chosen, key=lambda split: (len(split), split))
+    values, percent = stacked([chosen[split] for split in names])
 
     rows = np.arange(request.table.row_count)
     if "n_resources" in by_name and "iter" in by_name:
@@ -74,7 +75,7 @@ def _scikit_learn(request: Request, by_name: dict[str, Column]) -> Draft:
             traits[column.name] = [labels[row] for row in rows.tolist()]
     grid = varied(parameters)
     models = names_from(grid or parameters) or [f"candidate {row}" for row in rows.tolist()]
-    labels_column = text_column("split", np.arange(len(chosen)), [split for _, split, _ in chosen])
+    labels_column = text_column("split", np.arange(len(chosen)), names)
     return Draft(
         "transposed",
         values[:, rows],

@@ -10,7 +10,8 @@ from stats_engine.tables.numbers import MISSING_VALUES, decimals, parse_number
 
 #: A row's number in the file, and its cells.
 type Row = tuple[int, list[str]]
-HEAD_ROWS = 100
+HEAD_ROWS = 40
+_TELLING_COLUMNS = 200
 
 
 def find_header(
@@ -26,7 +27,7 @@ def find_header(
         raise InputError(f"'header': {word} {stated} is empty or past the end of the table.")
     if _plainly_first(rows):
         return 0, []
-    cells = [[cell.strip() for cell in row] for _, row in rows]
+    cells = [[cell.strip() for cell in row[:_TELLING_COLUMNS]] for _, row in rows]
     width = max(map(len, cells))
     cells = [row + [""] * (width - len(row)) for row in cells]
     body = cells[len(cells) // 2 :]

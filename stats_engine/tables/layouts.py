@@ -72,6 +72,8 @@ def read_layout(request: Request) -> Draft:
     ):
         scores = [table.column(name, "model") for name in dict.fromkeys(request.only)]
     elif options.layout is None:
+        if len(scores) > 10 * request.limits.max_models:  # more than any metrics could explain
+            request.check_models(len(scores))
         counters = _counters(scores) if len(labels) == len(table.index) else []
         labels += counters
         scores = _models_among(request, [column for column in scores if column not in counters])
@@ -233,13 +235,13 @@ def _models_by_metrics(request: Request, columns: list[Column]) -> list[Column] 
 def _refuse_counts(columns: Sequence[Column]) -> None:
     """A column of sizes or seeds among the scores would be the best model, or the worst."""
     whole = [c for c in columns if c.kind == "number" and c.values[0].is_integer() and is_whole(c)]
-    whole = [column for column in whole if not column.percent and not column.fault]
+    whole = [column for column in whole if not column.unit and not column.fault]
     if not whole or 2 * len(whole) > len(columns):
         return
-    largest = max(np.nan_to_num(np.abs(c.values)).max() for c in columns if c not in whole)
+    largest = max(np.nan_to_num(np.abs(c.values)).max() for c in set(columns).difference(whole))
     for column in whole:
         low, high = np.nanmin(column.values), np.nanmax(column.values)
-        if largest and high > 1 and (low > 20 * largest or (largest <= 1 and low < high)):
+        if largest and 1 < high < 1e12 and (low / 20 > largest or (largest <= 1 and low < high)):
             raise InputError(
                 f"Column {quote(column.name)} holds whole numbers far from the other scores, like a"
                 " count or an identifier. Remove it, or name it in 'row_column'. If it is a model,"

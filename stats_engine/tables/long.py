@@ -25,11 +25,17 @@ from stats_engine.tables.roles import (
 from stats_engine.tables.row_labels import joined_labels
 from stats_engine.tables.table import Column, Table, find_name
 
+_MOST_COLUMNS = 1000
 _HOW = "Name the columns with 'model_column', 'row_column' and 'value_column'."
 
 
 def read_long(request: Request) -> Draft:
     table, options = request.table, request.options
+    if len(table.columns) > _MOST_COLUMNS:
+        raise InputError(
+            f"The table seems to have one row for each score, but has over {_MOST_COLUMNS:,}"
+            " columns. Keep only those that are needed, or set 'layout' to wide or transposed."
+        )
     models = stated_columns(table, options.model_column, "model_column")
     resamples = stated_columns(table, options.row_column, "row_column")
     free = [c for c in table.columns + table.index if c not in models + resamples]

@@ -42,7 +42,7 @@ def read_matrix(
     )
 
     values = draft.values
-    if labels or only is not None:
+    if only is not None or (labels and not np.array_equal(rows, np.arange(len(values)))):
         values = values[rows][:, models]
     if np.isnan(values).any():
         rows, models = _without_gaps(request, draft, labels, rows, models)

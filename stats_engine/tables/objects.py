@@ -12,7 +12,7 @@ from stats_engine.errors import InputError, quote
 from stats_engine.options.reading import ReadOptions
 from stats_engine.runtime import Limits
 from stats_engine.tables.assemble import Sheet, check_cells
-from stats_engine.tables.cells import Cells, Texts, cell_text, from_array, from_values
+from stats_engine.tables.cells import Cells, Texts, cell_texts, from_array, from_values, is_exact
 from stats_engine.tables.scores import ShownDesign
 from stats_engine.tables.table import Places
 lazy from stats_engine.tables.arrow import from_arrow
@@ -80,11 +80,7 @@ def read_object(source: Any, options: ReadOptions, limits: Limits) -> Sheet:
 
 
 def _names(keys: Iterable[Any]) -> list[str]:
-    return [cell_text(key) if type(key) is str else " ".join(map(str, _parts(key))) for key in keys]
-
-
-def _parts(key: Any) -> tuple[Any, ...]:
-    return key if isinstance(key, tuple) else (key,)
+    return cell_texts(" ".join(map(str, key)) if type(key) is tuple else str(key) for key in keys)
 
 
 def _is_list(value: Any) -> bool:
@@ -101,7 +97,7 @@ def _from_series(series: Any) -> Cells:
     if isinstance(series.dtype, np.dtype) and kind in "iuO":
         return from_array(series.to_numpy())
     codes, distinct = series.factorize()
-    texts = [cell_text(value) for value in distinct.tolist()]
+    texts = cell_texts(distinct.tolist())
     return Texts(np.where(codes < 0, len(texts), codes), [*texts, ""])
 
 
@@ -109,8 +105,10 @@ def _from_pandas(frame: Any, limits: Limits) -> Sheet:
     check_cells(frame.shape[0], frame.shape[1], limits)
     names = _names(frame.columns.tolist())
     columns: list[Cells]
-    if set(frame.dtypes.tolist()) == {np.dtype(float)}:
-        columns = list(np.ascontiguousarray(frame.to_numpy().T))
+    # Asking for the types costs more than converting a small frame to see.
+    may_be_floats = frame.size < 2000 or set(frame.dtypes.tolist()) == {np.dtype(float)}
+    if may_be_floats and (block := frame.to_numpy()).dtype == float and is_exact(block):
+        columns = list(np.ascontiguousarray(block.T))
     else:
         columns = [_from_series(series) for _, series in frame.items()]
     index = frame.index

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 lazy import gzip
 lazy import zlib
+lazy from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 lazy import charset_normalizer
 
 from stats_engine.errors import InputError, quote
@@ -24,7 +24,7 @@ lazy from stats_engine.tables.objects import read_json, read_object
 lazy from stats_engine.tables.workbook import read_workbook
 
 _JSON = re.compile(
-    rb'\s*(?:(?:```\w*|//.*|/\*.*)\s+)?(?:\{\s*["}\']|\[\s*(?:[\[{"\]]|[-\d][-+\d.eE]*\s*,))'
+    rb'\s*+(?:(?:```\w*|//.*|/\*.*)++\s++)?(?:\{\s*["}\']|\[\s*(?:[\[{"\]]|[-\d][-+\d.eE]*\s*,))'
 )
 _SAVE_AS = "Save it as CSV, xlsx, Parquet or JSON."
 
@@ -41,7 +41,12 @@ def read_table(source: Any, options: ReadOptions, limits: Limits) -> Table:
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
         check_size(len(data), limits)
-        sheet, digest = _read_bytes(data, options, limits), hashlib.sha256(data).hexdigest()
+        if len(data) < 2**22:
+            sheet, digest = _read_bytes(data, options, limits), hashlib.sha256(data).hexdigest()
+        else:
+            with ThreadPoolExecutor(1) as pool:
+                hashing = pool.submit(hashlib.sha256, data)
+                sheet, digest = _read_bytes(data, options, limits), hashing.result().hexdigest()
     else:
         sheet = read_object(source, options, limits)
         sheet.keyed = False  # in Python, the order is the user's own
@@ -102,6 +107,7 @@ def _digest(sheet: Sheet) -> str:
     digest = hashlib.sha256(repr(sheet.names).encode())
     for cells in sheet.columns:
         if isinstance(cells, Texts):
-            digest.update(repr(cells.texts).encode())
-        digest.update(np.asarray(cells.codes if isinstance(cells, Texts) else cells).tobytes())
+            digest.update(repr(cells.texts).encode() + cells.codes.tobytes())
+        else:
+            digest.update(cells.tobytes())
     return digest.hexdigest()

@@ -53,13 +53,17 @@ class Column:
     values: Floats
     #: The distinct labels of a text (or boolean) column, in order of first appearance.
     levels: tuple[str, ...] = ()
-    #: Whether the numbers were written with a percent sign: 93.1% is held as 93.1.
-    percent: bool = False
+    #: What was written beside the numbers, such as % or kg: 93.1% is held as 93.1.
+    unit: str = ""
     #: Why `values` can't be trusted, such as a stray word among numbers. The labels still can.
     fault: str | None = None
     #: The cells as written, where `values` doesn't give them back.
     written: Texts | None = None
     places: Places | None = None
+
+    @property
+    def percent(self) -> bool:
+        return self.unit == "%"
 
     def require_clean(self) -> None:
         """Refuse a column of numbers or dates that holds anything else. Call it before use."""
@@ -118,8 +122,12 @@ def text_column(name: str, codes: Ints, labels: Sequence[str]) -> Column:
     np.minimum.at(first_rows, codes, np.arange(len(codes)))
     order = np.argsort(first_rows)[: np.count_nonzero(first_rows < len(codes))].tolist()
     levels = tuple(dict.fromkeys(label for code in order if (label := labels[code])))
-    positions = {level: position for position, level in enumerate(levels)}
-    recoded = np.array([positions.get(label, np.nan) for label in labels], dtype=float)
+    if len(levels) == len(order):  # nothing merges, as with identifiers
+        recoded = np.empty(len(labels))
+        recoded[order] = np.arange(len(order))
+    else:
+        positions = {level: position for position, level in enumerate(levels)}
+        recoded = np.array([positions.get(label, np.nan) for label in labels], dtype=float)
     return Column(name, "text", recoded[codes], levels)
 
 

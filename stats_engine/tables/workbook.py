@@ -26,7 +26,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     try:
         book = CalamineWorkbook.from_filelike(_unpacked(data, limits))
         name, notes = _choose_sheet(book, options.sheet)
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
         merged = sheet.merged_cell_ranges
     except InputError:
@@ -86,7 +86,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[str, list
         return visible[0], []
 
     def holds_table(name: str) -> bool:
-        rows = book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=HEAD_ROWS)
         return sum(any(parse_number(cell_text(cell)) for cell in row) for row in rows) > 1
 
     tables = [name for name in visible if holds_table(name)]

@@ -22,7 +22,8 @@ PIECES = [
     *(".metric", "id", "param_", "value", "auc", "0", "1", "\n\n", "", "", ""),
 ]
 OPTIONS = [
-    *({}, {}, {}, {"layout": "long"}, {"layout": "transposed"}, {"layout": "wide"}),
+    *[{}] * 10,
+    *({"layout": "long"}, {"layout": "transposed"}, {"layout": "wide"}),
     *({"missing": "drop_rows"}, {"missing": "drop_models"}, {"metric": "auc"}, {"header": 0}),
     *({"row_column": "fold"}, {"model_column": "model"}, {"value_column": "small"}, {"header": 2}),
     *({"decimal": "comma"}, {"text_columns": "fold"}, {"only": ["small", "large"]}),
@@ -30,7 +31,7 @@ OPTIONS = [
 
 
 def damaged(data, rng):
-    for _ in range(rng.randint(1, 4)):
+    for _ in range(rng.choice([1, 1, 1, 2, 3, 4])):
         piece = rng.choice(PIECES).encode()
         if rng.random() < 0.5:
             at = rng.randrange(len(data) + 1)

@@ -104,7 +104,8 @@ def test_a_table_of_one_model():
         ("model,mean,std\na,.9,.1\nb,.8,.1\n", "one summary for each model"),
         ("set,a,b\nx,.9 ± .1,.8 ± .1\ny,.7 ± .1,.6 ± .1\n", "one number"),
         (PLAIN.assign(Anzahl=[150, 178, 569, 300, 20, 99]), "'Anzahl' holds whole numbers"),
-        ("a,b\n90%,0.8\n91%,0.7\n", "'a' is written in percent, but 'b' is not"),
+        ("a,b\n90%,0.8\n91%,0.7\n", "'a' is written in '%', but 'b' is not"),
+        ("a,b\n900 ms,1.5 s\n800 ms,1.2 s\n", "'a' is written in 'ms', but 'b' is not"),
         ("a,b\n.1,.2\n.3,failed\n.2,.1\n", "'b', line 3: 'failed'"),
         (np.array([[1, np.inf], [2, 3]]), "'1', row 1: 'inf'"),
     ],
@@ -120,6 +121,7 @@ def test_models_that_could_be_mistaken():
         PLAIN.set_axis(["first", "second", "mean"], axis=1), better="lower"
     ).values.shape == (6, 3)
     assert matrix(TRANSPOSED.rename({"large": "mean"}), better="lower").models[2] == "mean"
+    assert len(matrix(PLAIN.assign(large=PLAIN.large * 1e20), better="lower").models) == 3
     right = matrix("a,b\nTRUE,false\nFALSE,true\n", better="higher")
     assert right.values.tolist() == [[1, 0], [0, 1]]
 

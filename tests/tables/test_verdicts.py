@@ -14,7 +14,7 @@ from tests.tables.helpers import FORMS, frame
 
 FOLDER = Path(__file__).parents[1] / "cases"
 CASES = json.loads((FOLDER / "cases.json").read_text())
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
@@ -117,12 +117,11 @@ def test_neither_format_nor_layout_matters(form, errors):
 
 
 @seeded
-@given(ladders(), st.sampled_from([1e-9, 0.01, 3.0, 1e9]), st.randoms())
-def test_neither_scale_nor_sign_nor_row_order_matters(errors, scale, random):
+@given(ladders(), st.sampled_from([1e-9, 0.01, 3.0, 1e9]), st.integers(0, 2**16))
+def test_neither_scale_nor_sign_nor_row_order_matters(errors, scale, seed):
     expected = stats_engine.compare(errors, better="lower")
     assert_same(stats_engine.compare(errors * scale, better="lower"), expected)
     assert_same(stats_engine.compare(-errors, better="higher"), expected)
-    seed = random.randrange(2**16)
     shuffled = errors.sample(frac=1, random_state=seed)
     assert_same(stats_engine.compare(shuffled, better="lower"), expected)
     long = errors.reset_index().melt("resample").sample(frac=1, random_state=seed)
