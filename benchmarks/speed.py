@@ -30,7 +30,8 @@ _PEAK_OF_A_FIT = """
 import re, sys, time, stats_engine
 start = time.perf_counter()
 stats_engine.fit(sys.argv[1], target="y")
-print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(time.perf_counter() - start, peak)
 """
 
 

@@ -69,7 +69,7 @@ class Metric:
 
 
 def _mean_of(per_row: Scorer) -> Scorer:
-    return lambda y, predicted: per_row(y, predicted).mean(axis=-1)
+    return lambda y, predicted: np.add.reduce(per_row(y, predicted), axis=-1) / len(y)
 
 
 _mse, _accuracy = _mean_of(squared_errors), _mean_of(hits)

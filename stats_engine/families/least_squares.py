@@ -1,5 +1,6 @@
 """Least squares on nested sets of columns, from one QR factorisation."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,21 +12,44 @@ from stats_engine.arrays import Floats, Ints
 _BLOCK_ROWS = 1024
 #: Past this condition number, a column is a combination of the earlier ones up to round-off.
 _WORST_CONDITION = 1e11
+#: Below this one, the normal equations are still good to about eight digits.
+_WORST_QUICK_CONDITION = 1e4
 
 
-def triangle(table: Floats, counts: Ints, columns: list[int] | None = None) -> Floats:
+def triangle(table: Floats, counts: Ints) -> Floats:
     """The square R of the QR of `table` (rows, columns), with row i taken counts[i] times."""
-    width = table.shape[1] if columns is None else len(columns)
-    rows = np.flatnonzero(counts)
-    size = max(_BLOCK_ROWS, 4 * width)
+    width = table.shape[1]
     factor = np.zeros((width, width))
-    for start in range(0, len(rows), size):
-        chosen = rows[start : start + size]
-        block = table[chosen] if columns is None else table[chosen][:, columns]
-        block *= np.sqrt(counts[chosen])[:, None]
-        found = np.linalg.qr(np.concatenate([factor, block]) if start else block, mode="r")
+    for index, block in enumerate(_weighted_blocks(table, counts)):
+        found = np.linalg.qr(np.concatenate([factor, block]) if index else block, mode="r")
         factor[: len(found)] = found
     return factor
+
+
+def quick_triangle(table: Floats, counts: Ints) -> Floats | None:
+    """`triangle` in a third of the time, or None if the columns are too ill-conditioned for that.
+
+    It is the Cholesky factor of their Gram matrix, whose error grows with the condition squared.
+    """
+    gram = sum(block.T @ block for block in _weighted_blocks(table, counts))
+    factor, failed = linalg.lapack.dpotrf(gram)
+    if failed:
+        return None
+    inverse = linalg.lapack.dtrtri(factor)[0]
+    inflations = np.vecdot(inverse, inverse) * np.diagonal(gram)
+    return np.asarray(factor) if inflations.max() < _WORST_QUICK_CONDITION**2 else None
+
+
+def _weighted_blocks(table: Floats, counts: Ints) -> Iterator[Floats]:
+    (rows,) = (counts > 0).nonzero()
+    roots = np.sqrt(counts.take(rows))[:, None]
+    size = max(_BLOCK_ROWS, 4 * table.shape[1])
+    for start in range(0, len(rows), size):
+        chosen = rows[start : start + size]
+        # `take` is the quicker, but it would first copy a table that is stored by columns.
+        block = table.take(chosen, axis=0) if table.flags.c_contiguous else table[chosen]
+        block *= roots[start : start + size]
+        yield block
 
 
 @dataclass(frozen=True)
@@ -56,8 +80,8 @@ def nested_fit(factor: Floats) -> NestedFit:
         if first_zero:
             inverse, _ = linalg.lapack.dtrtri(factor[: first_zero - 1, : first_zero - 1])
         # A small diagonal misses a dependence that ill-conditioned earlier columns blur.
-        sound = np.append(np.abs(inverse).max(axis=0) < _WORST_CONDITION / size, False)
-        aliased = int(sound.argmin())
+        sound = np.abs(inverse).max(axis=0) < _WORST_CONDITION / size
+        aliased = len(sound) if sound.all() else int(sound.argmin())
         if aliased == count:
             left = factor[count:, -1]
             return NestedFit(columns, inverse, factor[:count, -1], float(left @ left))

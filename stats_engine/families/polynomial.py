@@ -21,7 +21,7 @@ from stats_engine.datasets.encoding import (
 from stats_engine.errors import LimitError
 from stats_engine.families.basis import apply_weights, polynomial_basis
 from stats_engine.families.ladder import Ladder, Rung, complexity_range
-from stats_engine.families.least_squares import NestedFit, nested_fit, triangle
+from stats_engine.families.least_squares import NestedFit, nested_fit, quick_triangle, triangle
 from stats_engine.families.powers import power_coefficients
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
@@ -56,6 +56,8 @@ class PolynomialLadder(Ladder):
         self._y_mean = float(dataset.y.mean())
         #: On all rows. Scaling doesn't change a polynomial's span, so resamples may share it.
         self.basis = self.basis_from(ALL_ROWS)
+        everything = Split.of_all(dataset.row_count)
+        self._quick_serves = quick_triangle(self.basis.table, everything.counts) is not None
         self._learns_inputs = any(
             np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
             for column in dataset.features
@@ -89,7 +91,8 @@ class PolynomialLadder(Ladder):
 
     def predict(self, split: Split) -> Floats:
         basis = self.basis_from(split.train) if self._learns_inputs else self.basis
-        fit = nested_fit(triangle(basis.table, split.counts))
+        factor = quick_triangle(basis.table, split.counts) if self._quick_serves else None
+        fit = nested_fit(triangle(basis.table, split.counts) if factor is None else factor)
         fitted_degrees = basis.degrees[fit.columns]
         sizes = fitted_degrees.searchsorted(self._degrees, side="right")
         wanted = basis.degrees.searchsorted(self._degrees, side="right")
@@ -118,7 +121,7 @@ class PolynomialLadder(Ladder):
         basis, dataset = self.basis, self.dataset
         size = int(basis.degrees.searchsorted(rung.complexity, side="right"))
         counts = np.ones(dataset.row_count, np.intp)
-        fit = nested_fit(triangle(basis.table, counts, columns=[*range(size), -1]))
+        fit = nested_fit(triangle(basis.table[:, [*range(size), -1]], counts))
         size = len(fit.columns)
         terms = [basis.terms[column - 1] for column in fit.columns[1:]]
         if dataset.classes:

@@ -13,7 +13,7 @@ from stats_engine.datasets.encoding import encode, learn_inputs
 from stats_engine.families.basis import apply_weights, gaussian_basis
 from stats_engine.families.kmeans import line_centers, space_centers
 from stats_engine.families.ladder import Ladder, Rung, complexity_range, thinned
-from stats_engine.families.least_squares import nested_fit, triangle
+from stats_engine.families.least_squares import nested_fit, quick_triangle, triangle
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
@@ -139,7 +139,8 @@ def _fit_on_line(
     to_series[0] /= 2
     table = chebyshev.chebvander(x, degree + 1)
     table[:, -1] = y - (mean := float(y.mean()))
-    factor = triangle(table, counts)
+    factor = quick_triangle(table, counts)
+    factor = triangle(table, counts) if factor is None else factor
     from_nodes = factor[:, :-1] @ to_series
     networks = []
     for centers, width in units:

@@ -1,4 +1,4 @@
-"""Signs that the ladder as a whole was the wrong one, whichever rung was selected."""
+"""Signs that the ladder or the data fell short, whichever rung was selected."""
 
 from stats_engine.errors import quote
 from stats_engine.families.ladder import Ladder
@@ -6,6 +6,9 @@ from stats_engine.metrics import METRICS
 from stats_engine.resampling.scoring import LadderScores
 from stats_engine.results.base import Note
 from stats_engine.results.repeated_measures import Verdict
+
+#: Below this, every rule often picks a rung that is over a tenth worse than the best.
+_FEW_ROWS = 100
 
 
 def ladder_doubts(
@@ -27,4 +30,10 @@ def ladder_doubts(
             f" {scores.baseline:.4g}. This family finds no signal in these features."
         )
         notes.append(Note(code="no_signal", message=message))
+    if ladder.dataset.row_count < _FEW_ROWS:
+        message = (
+            f"{ladder.dataset.row_count} rows say little about which rung is best, however often"
+            " they are resampled. More data may well select another."
+        )
+        notes.append(Note(code="few_rows", message=message))
     return notes

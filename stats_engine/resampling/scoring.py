@@ -39,33 +39,34 @@ def score_ladder(
     # A few rows beyond the training range would otherwise decide between polynomials. They go
     # unscored in every family, so that the families' matrices can be compared.
     x = None if extrapolate else dataset.curve_x
-    unscored = np.full(len(ladder.rungs) + 1, np.nan)
+    unscored = np.full(len(ladder.rungs), np.nan)
 
-    def score_split(index: int) -> tuple[Floats, int]:
+    def score_split(index: int) -> tuple[Floats, float, int]:
         split = resampler.split(index)
         test = split.test if x is None else _within_training_range(x, split)
         y = dataset.y[test]
         if not len(y) or (metric == "auc" and y.min() == y.max()):
-            return unscored, -1
+            return unscored, np.nan, -1
         constant = _constant_prediction(dataset, split, resampler.labels[index])
         with np.errstate(over="ignore", invalid="ignore"):
             predictions = ladder.predict(Split(split.counts, test))
             scores = score(y, predictions)
         if dataset.classes:  # a metric of ranks or of the likeliest class would hide the NaN
             scores[np.isnan(predictions[:, 0, 0])] = np.nan
-        baseline = score(y, np.broadcast_to(constant, predictions.shape[1:]))
-        return np.append(scores, baseline), len(split.test) - len(test)
+        baseline = score(y, np.tile(constant, (len(y), 1)) if dataset.classes else constant)
+        return scores, float(baseline), len(split.test) - len(test)
 
     count = len(resampler.labels)
     values, skipped = np.empty((count, len(unscored))), np.empty(count, np.intp)
+    baselines = np.empty(count)
     outcomes = map_in_order(score_split, range(count), runtime, task_size=ladder.task_size)
     for index, outcome in enumerate(outcomes):
-        values[index], skipped[index] = outcome
+        values[index], baselines[index], skipped[index] = outcome
         runtime.progress((index + 1) / (count + 1))
 
     scored = skipped >= 0
     notes = _unscored_notes(skipped, metric)
-    values, baseline = values[scored, :-1], float(values[scored, -1].mean())
+    values = values[scored]
     supported = (values < _LARGEST_SCORE).all(axis=0)
     if not dataset.classes:
         floor = _EXACT * np.abs(dataset.y).max()
@@ -74,7 +75,7 @@ def score_ladder(
         values=values[:, supported],
         labels=list(compress(resampler.labels, scored)),
         rungs=list(compress(ladder.rungs, supported)),
-        baseline=baseline,
+        baseline=float(baselines[scored].mean()),
         notes=notes + _unsupported_notes(list(compress(ladder.rungs, ~supported)), ladder),
     )
 

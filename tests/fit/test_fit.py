@@ -55,6 +55,7 @@ def test_on_small_data_close_means_within_two_percent():
     best = min(result.models, key=lambda row: row.mean)
     assert result.tolerance == approx(0.02 * best.mean)
     assert result.tolerance < best.se
+    assert "few_rows" in codes(result)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
