@@ -53,7 +53,9 @@ def listed(items: Sequence[str], limit: int = 12) -> str:
     >>> listed("abc"), listed("abcd", limit=2)
     ('a, b and c', 'a, b and 2 more')
     """
-    shown = [*items[:limit], f"{len(items) - limit:,} more"] if len(items) > limit else list(items)
+    shown = (
+        [*items[:limit], f"{len(items) - limit:,} more"] if len(items) > limit + 1 else list(items)
+    )
     return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 

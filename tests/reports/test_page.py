@@ -19,7 +19,7 @@ def browser():
     path = find_tool("chromium")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]).new_context()
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def site(browser):
 def visitor(browser, site):
     """A new tab. It must end with no script error, no breach of policy and no foreign request."""
     faults, own = [], (site.url, "data:", "blob:")
-    page = browser.new_page(base_url=site.url)
+    page = browser.new_page()
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.on("pageerror", faults.append)
     page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
@@ -43,16 +43,16 @@ def visitor(browser, site):
 
 
 @pytest.fixture
-def page(visitor):
-    visitor.goto("/")
+def page(visitor, site):
+    visitor.goto(site.url)
     visitor.get_by_label("API key").fill(SECRET)
     visitor.keyboard.press("Enter")
     expect(visitor.locator("#job-form")).to_be_visible()
     return visitor
 
 
-def test_a_wrong_key_is_refused(visitor):
-    assert "default-src 'none'" in visitor.goto("/").headers["content-security-policy"]
+def test_a_wrong_key_is_refused(visitor, site):
+    assert "default-src 'none'" in visitor.goto(site.url).headers["content-security-policy"]
     visitor.get_by_label("API key").fill("wrong")
     visitor.keyboard.press("Enter")
     expect(visitor.get_by_role("alert")).to_have_text("The server refused that key.")
@@ -123,8 +123,8 @@ def test_a_long_job_shows_progress_and_can_be_cancelled_and_erased(page, site, e
     eventually(lambda: site.client.get(job).status_code == 404)
 
 
-def test_the_api_reference_works_offline(visitor):
-    visitor.goto("/docs")
+def test_the_api_reference_works_offline(visitor, site):
+    visitor.goto(f"{site.url}/docs")
     visitor.get_by_text("/healthz").first.click()
     visitor.get_by_role("button", name="Try it out").click()
     with visitor.expect_response("**/healthz") as answer:

@@ -3,7 +3,8 @@
 import io
 import os
 from importlib import import_module
-from typing import IO, cast
+from pathlib import Path
+from typing import cast
 
 from stats_engine.errors import InputError, quote, suggest
 lazy from stats_engine.reports.plots import canvas
@@ -37,19 +38,24 @@ class Plot:
             raise InputError(f"This result has no plot {quote(name)}. {suggest(name, names)}")
         self._result, self.name = result, name or names[0]
 
-    def save(self, file: str | os.PathLike[str] | IO[bytes], format: str | None = None) -> None:
-        """Write SVG, PNG or PDF, as `format` or else the file's suffix says."""
-        draw = import_module(f"{__name__}.{self.name}").draw
-        with canvas.blank_figure() as figure:
-            draw(figure, self._result)
-            # With no date in it, the same result gives the same bytes.
-            figure.savefig(
-                file, format=format, metadata={"Date": None} if format == "svg" else None
-            )
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write SVG, PNG or PDF, as the suffix says."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".svg", ".png", ".pdf"):
+            raise InputError(f"A plot's file should end in .svg, .png or .pdf; got {quote(path)}.")
+        Path(path).write_bytes(self._draw(suffix[1:]))
 
     def svg(self) -> str:
-        self.save(content := io.BytesIO(), "svg")
-        return content.getvalue().decode()
+        return self._draw("svg").decode()
+
+    def _draw(self, format: str) -> bytes:
+        module, content = import_module(f"{__name__}.{self.name}"), io.BytesIO()
+        # With no date in it, the same result gives the same bytes.
+        metadata = {"Date": None} if format == "svg" else None
+        with canvas.blank_figure() as figure:
+            module.draw(figure, self._result)
+            figure.savefig(content, format=format, metadata=metadata)
+        return content.getvalue()
 
     _repr_svg_ = svg
 

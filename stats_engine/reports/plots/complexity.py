@@ -70,12 +70,14 @@ def draw(figure: Figure, result: RepeatedMeasuresResult) -> None:
 
 
 def _close_up_reach(result: RepeatedMeasuresResult, selected: int, best: int) -> float | None:
-    """How far from the best mean a close-up should extend; None if all models fit in one view."""
+    """How far from the best mean a close-up should extend; None if one view serves."""
     gaps = np.array([row.gap for row in result.models])
     scale = max(result.tolerance or 0, result.models[best].se, gaps[selected])
     rival = min((row.gap for row in result.models if not row.kept), default=0)
     reach = max(6 * scale, 1.3 * rival if rival < 20 * scale else 0)
-    return reach if 0 < 4 * reach < gaps.max() else None
+    # A close-up of one model says little, but the overview may need its log scale.
+    telling = (gaps < reach).sum() > 1 or gaps.max() > 50 * abs(result.models[best].mean)
+    return reach if telling and 0 < 4 * reach < gaps.max() else None
 
 
 def _x_axis(figure: Figure, axes: Axes, result: RepeatedMeasuresResult) -> tuple[Floats, bool]:
