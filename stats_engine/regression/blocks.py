@@ -10,7 +10,7 @@ from stats_engine.runtime import Runtime
 
 ONE_THREAD = Runtime(threads=1)
 _BLOCK_NUMBERS = 65_536
-_FEWEST_BLOCK_ROWS = 1024
+_FEWEST_BLOCK_ROWS = 2048
 _TASK_ROWS = 32_768
 #: Under this many rows, starting threads costs more than they save.
 _FEWEST_THREADED_ROWS = 100_000
@@ -61,6 +61,16 @@ def combine(weights: Floats, design: Floats, runtime: Runtime) -> Floats:
 
     list(map_over_rows(fill, design.shape[1], runtime))
     return product
+
+
+def in_single_precision(design: Floats, runtime: Runtime) -> Floats:
+    single = np.empty_like(design, np.float32)
+
+    def fill(span: slice) -> None:
+        single[:, span] = design[:, span]
+
+    list(map_over_rows(fill, design.shape[1], runtime))
+    return single
 
 
 def _spans(start: int, stop: int, most: int) -> Iterator[slice]:

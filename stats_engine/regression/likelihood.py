@@ -5,18 +5,21 @@ so that a model on the first k columns is a prefix of it.
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
-from stats_engine.regression.blocks import ONE_THREAD, sum_over_blocks
+from stats_engine.regression.blocks import sum_over_blocks
 from stats_engine.runtime import Runtime
 
 #: Above this log-likelihood every row's own class has over half the probability, which proves
 #: that the classes are completely separated.
 SEPARATED_LOGLIK = -math.log(2)
-_LARGEST_EXPONENT = 600
+#: Sums of exponentials up to this stay finite in single precision too.
+_LARGEST_EXPONENT = 80
+#: Products of smaller probabilities could be subnormal, which processors handle slowly.
+_NEGLIGIBLE = 1e-17
+_FEW_MODELS = 5
 
 
 def flatten(weights: Floats) -> Floats:
@@ -51,81 +54,83 @@ def to_probabilities(scores: Floats) -> Floats:
     return (total if shift is None else total + shift)[..., 0, :]
 
 
+def indicators(y: Ints, classes: int) -> Floats:
+    """Shape (outcomes, rows): 1 where a row has that class. The first class has no outcome."""
+    return np.asarray(y == np.arange(1, classes)[:, None], float)
+
+
 class Likelihood:
+    """It computes in the precision of `design`. `members` are the classes' `indicators`."""
+
     def __init__(
-        self,
-        design: Floats,
-        y: Ints,
-        classes: int,
-        counts: Floats | None = None,
-        runtime: Runtime = ONE_THREAD,
+        self, design: Floats, members: Floats, runtime: Runtime, counts: Floats | None = None
     ) -> None:
-        self.design, self.y, self.outcomes = design, y, classes - 1
+        self.design, self.members = design, members.astype(design.dtype, copy=False)
         self.counts, self.runtime = counts, runtime
-        self.rows = len(y)
+        self.outcomes, self.rows = members.shape
         self.total = float(self.rows if counts is None else counts.sum())
-        #: A Newton step that promises less than this is lost in the round-off of the sums.
-        self.tolerance = 1e-8 + 1e-12 * self.total
+        epsilon = float(np.finfo(design.dtype).eps)
+        #: A smaller change of the log-likelihood may be the round-off of its sum.
+        self.tolerance = 1e-8 + max(1e-12, 10 * epsilon) * self.total
         #: The same for curvature, on columns of unit variance.
-        self.jitter = 1e-14 * self.total
-
-    @cached_property
-    def _observed(self) -> Floats:
-        def block_sums(block: slice) -> Floats:
-            members = (self.y[block] == np.arange(1, self.outcomes + 1)[:, None]).astype(float)
-            if self.counts is not None:
-                members *= self.counts[block]
-            return np.asarray(members @ self.design[:, block].T)
-
-        return flatten(sum_over_blocks(block_sums, self.rows, self.outcomes, self.runtime))
+        self.jitter = max(1e-14, epsilon / 10) * self.total
 
     def null_log_odds(self) -> Floats:
         """The intercepts of the model without features. An absent class gets a tiny share."""
-        sizes = np.maximum(np.bincount(self.y, self.counts, self.outcomes + 1), self.jitter)
-        return np.asarray(np.log(sizes[1:] / sizes[0]))
+        sizes = self.members.sum(axis=1) if self.counts is None else self.members @ self.counts
+        logs = np.log(np.maximum([self.total - sizes.sum(), *sizes], self.jitter))
+        return np.asarray(logs[1:] - logs[0])
 
-    def evaluate(self, weights: Floats) -> tuple[Floats, Floats]:
+    def evaluate(self, weights: Floats, *, gradients: bool = True) -> tuple[Floats, Floats]:
         """The log-likelihoods and gradients of several models, whose weights are the rows."""
         models, size = weights.shape
         columns = size // self.outcomes
-        stacked = np.ascontiguousarray(unflatten(weights, self.outcomes)).reshape(-1, columns)
+        stacked = np.ascontiguousarray(unflatten(weights, self.outcomes), self.design.dtype)
+        stacked = stacked.reshape(-1, columns)
+        # A matrix product first copies the design, which a few models can't repay.
+        product = np.vecmat if len(stacked) <= _FEW_MODELS else np.matmul
 
         def block_sums(block: slice) -> Floats:
-            design = self.design[:columns, block]
-            scores = stacked @ design
-            logs = to_probabilities(scores.reshape(models, self.outcomes, -1))
-            if self.counts is not None:
-                logs *= self.counts[block]
-                scores *= self.counts[block]
-            sums = np.empty((models, size + 1))
-            sums[:, 0] = logs.sum(axis=1)
-            sums[:, 1:] = flatten((scores @ design.T).reshape(models, self.outcomes, columns))
+            design, members = self.design[:columns, block], self.members[:, block]
+            counts = None if self.counts is None else self.counts[block]
+            scores = product(stacked, design)
+            by_model = scores.reshape(models, self.outcomes, -1)
+            sums = np.zeros((models, size + 1))
+            counted = members if counts is None else members * counts
+            sums[:, 0] = scores.reshape(models, -1) @ counted.ravel()
+            logs = to_probabilities(by_model)
+            sums[:, 0] -= logs.sum(axis=1) if counts is None else logs @ counts
+            if gradients:
+                np.subtract(members, by_model, out=by_model)
+                if counts is not None:
+                    scores *= counts
+                sums[:, 1:] = flatten(product(scores, design.T).reshape(models, -1, columns))
             return sums
 
-        width = max(2 * len(stacked), columns)
-        sums = sum_over_blocks(block_sums, self.rows, width, self.runtime)
-        observed = self._observed[:size]
-        return weights @ observed - sums[:, 0], observed - sums[:, 1:]
+        width = max(2 * len(stacked), columns) * self.design.itemsize // 8
+        sums = sum_over_blocks(block_sums, self.rows, max(width, 1), self.runtime)
+        return sums[:, 0], sums[:, 1:]
 
     def information(self, weights: Floats) -> Floats:
         """Minus the Hessian, at one model's weights."""
         outcomes, size = self.outcomes, len(weights)
-        matrix = unflatten(weights, outcomes)
+        matrix = unflatten(weights, outcomes).astype(self.design.dtype)
 
         def block_sums(block: slice) -> Floats:
             design = self.design[: size // outcomes, block]
             shares = matrix @ design
             to_probabilities(shares)
+            shares[shares < _NEGLIGIBLE] = 0
             if self.counts is not None:
                 design = design * np.sqrt(self.counts[block])
             if outcomes == 1:
                 scaled = design * np.sqrt(shares * (1 - shares))
-                return np.asarray(scaled @ scaled.T)
+                return np.asarray(scaled @ scaled.T, float)
             scaled = (design[:, None] * shares).reshape(size, -1)
-            information = -(scaled @ scaled.T)
+            information = -np.asarray(scaled @ scaled.T, float)
             own = scaled @ design.T
             for outcome in range(outcomes):
                 information[outcome::outcomes, outcome::outcomes] += own[outcome::outcomes]
-            return np.asarray(information)
+            return information
 
         return sum_over_blocks(block_sums, self.rows, size, self.runtime)

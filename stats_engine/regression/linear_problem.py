@@ -73,17 +73,15 @@ class LinearProblem(Problem):
         covariance = root.T @ root * (nested.rss / (self.rows - fit.rank))
         return replace(fit, covariance=covariance), nested.rss
 
-    def surroundings(self, fit: Fit, pool: Ints) -> Surroundings:
-        gram = self.gram(pool)
-
-        def around(fit: Fit) -> Surroundings:
-            slopes = np.append(-fit.weights, 1)
-            slopes[0] += self._mean
-            variance = math.exp(-2 * fit.loglik / self.rows - 1) / (2 * math.pi)
-            gradient = (self._table @ slopes @ self._table)[pool] / variance
-            return Surroundings(fit, gradient, gram / variance, lambda to: around(self.fit(to)))
-
-        return around(fit)
+    def surroundings(self, fit: Fit, pool: Ints, near: Surroundings | None = None) -> Surroundings:
+        slopes = np.append(-fit.weights, 1)
+        slopes[0] += self._mean
+        variance = math.exp(-2 * fit.loglik / self.rows - 1) / (2 * math.pi)
+        gradient = (self._table @ slopes @ self._table)[pool] / variance
+        if near is None:
+            return Surroundings(fit, pool, gradient, self.gram(pool) / variance)
+        shrinkage = math.exp(2 * (fit.loglik - near.fit.loglik) / self.rows)
+        return Surroundings(fit, pool, gradient, near.information * shrinkage)
 
     def null_weights(self) -> Floats:
         return self.widen(np.array([[self._mean]]), np.array([0]))

@@ -8,7 +8,13 @@ import numpy as np
 from stats_engine.arrays import Floats, Ints
 from stats_engine.regression.blocks import ONE_THREAD, combine, gram_matrix
 from stats_engine.regression.fit import Fit
-from stats_engine.regression.likelihood import SEPARATED_LOGLIK, Likelihood, flatten, unflatten
+from stats_engine.regression.likelihood import (
+    SEPARATED_LOGLIK,
+    Likelihood,
+    flatten,
+    indicators,
+    unflatten,
+)
 from stats_engine.regression.rank import inverse_factor, whitening
 from stats_engine.runtime import Runtime
 
@@ -67,7 +73,9 @@ def fit_logistic(
     gram = gram_matrix(design, runtime)
     gram[slopes, slopes] += ridge
     transform = whitening(gram)[1] * math.sqrt(len(y))
-    likelihood = Likelihood(combine(transform, design, runtime), y, classes, counts, runtime)
+    likelihood = Likelihood(
+        combine(transform, design, runtime), indicators(y, classes), runtime, counts
+    )
 
     starts = np.zeros((1 if start is None else 2, outcomes, len(design)))
     starts[0, :, 0] = likelihood.null_log_odds()
@@ -135,8 +143,13 @@ def _escapes(likelihood: Likelihood, step: Floats, factor: Floats) -> bool:
     proves existence, with no linear programme. It proves nothing along a direction so flat that
     the jitter set the step; only rows that are fitted with certainty vary there.
     """
-    if np.vecdot(factor, factor).max() * likelihood.jitter > 0.01:
+    if is_flat(likelihood, factor):
         return True
     matrix = unflatten(step, likelihood.outcomes)
     moves = combine(matrix, likelihood.design[: matrix.shape[1]], likelihood.runtime)
     return bool(max(moves.max(), -moves.min()) > 0.4)
+
+
+def is_flat(likelihood: Likelihood, factor: Floats) -> bool:
+    """Whether the curvature along some direction is too slight for the likelihood's precision."""
+    return bool(np.vecdot(factor, factor).max() * likelihood.jitter > 0.01)

@@ -7,24 +7,29 @@ Hessian, whose Cholesky factor holds that of every smaller rung, and L-BFGS lear
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
 
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints, Mask
-from stats_engine.regression.blocks import combine
+from stats_engine.regression.blocks import combine, in_single_precision
 from stats_engine.regression.fit import Fit
-from stats_engine.regression.likelihood import SEPARATED_LOGLIK, Likelihood, unflatten
-from stats_engine.regression.logistic import Summit, newton
+from stats_engine.regression.likelihood import SEPARATED_LOGLIK, Likelihood, indicators, unflatten
+from stats_engine.regression.logistic import Summit, is_flat, newton
 from stats_engine.regression.rank import inverse_factor
 from stats_engine.runtime import Runtime
 
-#: A rung has arrived when its next step promises less. That step is still taken, and its gain
-#: added, which leaves the log-likelihood good to about 1e-6.
-ARRIVED = 1e-6
-_ROUNDS = 3
-_STEPS_PER_ROUND = 12
-_BATCH = 16
+#: A rung has arrived when its next step promises less. That step is still taken, which leaves the
+#: log-likelihood good to a few millionths.
+ARRIVED = 1e-5
+_ROUNDS, _STEPS_PER_ROUND = 4, 12
+#: Near a separation neighbouring rungs differ widely, so fewer can share a Hessian.
+_BATCH, _BATCH_NEAR_SEPARATION = 16, 8
+#: Separation is near when minus the log-likelihood falls under this for each parameter.
+_NEAR_SEPARATION = 0.6
+#: From this many numbers in the design, time goes to arithmetic and no longer to calls.
+_LARGE = 100_000
+#: Large weights leave this much round-off in a log-likelihood of single precision.
+_ROUGH_SLACK = 0.05
 
 
 def logistic_ladder(
@@ -35,10 +40,10 @@ def logistic_ladder(
     The weights apply to the whole of `design`.
     """
     transform = transform[: ranks[-1]] * math.sqrt(len(y))
-    likelihood = Likelihood(combine(transform, design, runtime), y, classes, runtime=runtime)
+    likelihood = Likelihood(combine(transform, design, runtime), indicators(y, classes), runtime)
     distinct, positions = np.unique(ranks, return_inverse=True)
     sizes = distinct * likelihood.outcomes
-    summits = _climb_all(likelihood, sizes, runtime.progress)
+    summits = _climb_all(likelihood, sizes)
     _mark_separation(likelihood, summits)
     flat = np.zeros((len(summits), sizes[-1]))
     for row, summit in zip(flat, summits, strict=True):
@@ -51,70 +56,88 @@ def logistic_ladder(
     ]
 
 
-def _climb_all(
-    likelihood: Likelihood, sizes: Ints, progress: Callable[[float], None]
-) -> list[Summit]:
+def _climb_all(exact: Likelihood, sizes: Ints) -> list[Summit]:
+    """A large design is climbed in single precision, which suits all but the final heights."""
+    large = exact.design.size > _LARGE
+    guide = exact
+    if large:
+        single = in_single_precision(exact.design, exact.runtime)
+        guide = Likelihood(single, exact.members, exact.runtime)
     summits: list[Summit] = []
-    below = likelihood.null_log_odds()
-    for batch in np.array_split(sizes, math.ceil(len(sizes) / _BATCH)):
+    below, width = exact.null_log_odds(), _BATCH
+    while left := len(sizes) - len(summits):
+        batch = sizes[len(summits) :][: math.ceil(left / math.ceil(left / width))]
         weights = np.zeros((len(batch), batch[-1]))
         weights[:, : len(below)] = below
-        logliks, arrived = _climb_together(likelihood, weights, batch)
+        logliks, arrived = _climb_together(guide, weights, batch, rough=guide is not exact)
+        if guide is not exact:
+            logliks = exact.evaluate(weights, gradients=False)[0]
+            guide = guide if arrived.all() else exact
+        if large:
+            near = logliks[-1] > -_NEAR_SEPARATION * batch[-1]
+            width = _BATCH_NEAR_SEPARATION if near else _BATCH
         for row, loglik, has_arrived, size in zip(weights, logliks, arrived, batch, strict=True):
             summit = Summit(row[:size], float(loglik))
             if not has_arrived:
                 starts = np.stack([row[:size], np.pad(below, (0, size - len(below)))])
-                summit = newton(likelihood, starts)
+                summit = newton(exact, starts)
             summits.append(summit)
             if summit.complete:
                 return summits + [summit] * (len(sizes) - len(summits))
             below = summit.weights
-        progress(len(summits) / len(sizes))
+        exact.runtime.progress(len(summits) / len(sizes))
     return summits
 
 
-def _climb_together(likelihood: Likelihood, weights: Floats, sizes: Ints) -> tuple[Floats, Mask]:
-    """Improve `weights`, whose rows start out equal, in place; and say which rows have arrived."""
+def _climb_together(
+    likelihood: Likelihood, weights: Floats, sizes: Ints, *, rough: bool
+) -> tuple[Floats, Mask]:
+    """Improve `weights`, whose rows start out equal, in place.
+
+    Returns the log-likelihoods and which rows have arrived. A `rough` likelihood gives up early.
+    """
     value, gradient = likelihood.evaluate(weights[:1])
     logliks, gradients = value.repeat(len(sizes)), gradient.repeat(len(sizes), axis=0)
-    arrived = np.zeros(len(sizes), bool)
-    active = np.arange(len(sizes))
-    for _ in range(_ROUNDS):
-        width = sizes[active[-1]]
-        information = likelihood.information(weights[active[len(active) // 2], :width])
-        factor = inverse_factor(information, likelihood.jitter)
-        free = np.arange(width) < sizes[active, None]
-        slopes = gradients[active, :width] @ factor.T * free
-        history: list[tuple[Floats, Floats, Floats]] = []
-        reach = np.ones((len(active), 1))
-        for _ in range(_STEPS_PER_ROUND):
-            directions = _quasi_newton(slopes, history)
-            promises = np.vecdot(directions, slopes)
-            directions *= reach
-            trials = weights[active, :width] + directions @ factor
-            done = promises < ARRIVED
-            # The rungs above a completely separated one are separated too, and need no climb.
-            going = ~done & ~np.logical_or.accumulate(logliks[active] > SEPARATED_LOGLIK)
-            if not going.all():
-                weights[active[done], :width] = trials[done]
-                logliks[active[done]] += promises[done] / 2
-                arrived[active[done]] = logliks[active[done]] < SEPARATED_LOGLIK
-                if not going.any():
-                    return logliks, arrived
-                active, free, slopes, reach, directions, trials = (
-                    array[going] for array in (active, free, slopes, reach, directions, trials)
-                )
-                history = [(move[going], turn[going], dual[going]) for move, turn, dual in history]
-            values, found = likelihood.evaluate(trials)
-            new_slopes = found @ factor.T * free
-            turns = slopes - new_slopes
-            bends = np.vecdot(directions, turns, keepdims=True)
-            history.append((directions, turns, 1 / np.where(bends > 0, bends, np.inf)))
-            rose = values > logliks[active] - likelihood.tolerance
-            risen = active[rose]
-            weights[risen, :width], gradients[risen, :width] = trials[rose], found[rose]
-            logliks[risen], slopes[rose] = values[rose], new_slopes[rose]
-            reach = np.where(rose[:, None], 1, reach / 2)
+    arrived, active = np.zeros(len(sizes), bool), np.arange(len(sizes))
+    for step in range(_ROUNDS * _STEPS_PER_ROUND):
+        if step % _STEPS_PER_ROUND == 0:
+            width = sizes[active[-1]]
+            information = likelihood.information(weights[active[0], :width])
+            factor = inverse_factor(information, likelihood.jitter)
+            if rough and is_flat(likelihood, factor):
+                break
+            free = np.arange(width) < sizes[active, None]
+            slopes = gradients[active, :width] @ factor.T * free
+            history: list[tuple[Floats, Floats, Floats]] = []
+            reach = np.ones((len(active), 1))
+        directions = _quasi_newton(slopes, history)
+        promises = np.vecdot(directions, slopes)
+        directions *= reach
+        trials = weights[active, :width] + directions @ factor
+        done = promises < ARRIVED
+        # The rungs above a completely separated one are separated too, and need no climb.
+        going = ~done & ~np.logical_or.accumulate(logliks[active] > SEPARATED_LOGLIK)
+        if not going.all():
+            landed = active[done]
+            weights[landed, :width] = trials[done]
+            logliks[landed] += promises[done] / 2
+            arrived[landed] = logliks[landed] < SEPARATED_LOGLIK
+            if not going.any():
+                break
+            active, free, slopes, reach, directions, trials = (
+                array[going] for array in (active, free, slopes, reach, directions, trials)
+            )
+            history = [(move[going], turn[going], dual[going]) for move, turn, dual in history]
+        values, found = likelihood.evaluate(trials)
+        new_slopes = found @ factor.T * free
+        turns = slopes - new_slopes
+        bends = np.vecdot(directions, turns, keepdims=True)
+        history.append((directions, turns, 1 / np.where(bends > 0, bends, np.inf)))
+        rose = values > logliks[active] - likelihood.tolerance - _ROUGH_SLACK * rough
+        risen = active[rose]
+        weights[risen, :width], gradients[risen, :width] = trials[rose], found[rose]
+        logliks[risen], slopes[rose] = values[rose], new_slopes[rose]
+        reach = np.where(rose[:, None], 1, reach / 2)
     return logliks, arrived
 
 

@@ -12,6 +12,7 @@ from stats_engine.regression.likelihood import (
     Likelihood,
     flat_places,
     flatten,
+    indicators,
     to_probabilities,
     unflatten,
 )
@@ -23,12 +24,15 @@ from stats_engine.runtime import Runtime
 
 #: A borrowed Hessian serves while each step promises under this share of the one before.
 _FAST_ENOUGH = 0.2
+#: A move that changes the log-likelihood by more gets a Hessian of its own.
+_FAR = 10
 
 
 class LogisticProblem(Problem):
     def __init__(self, design: Floats, y: Floats, classes: int, runtime: Runtime) -> None:
         super().__init__(design, y, classes - 1, runtime)
         self._labels, self._classes = y.astype(np.intp), classes
+        self._members = indicators(self._labels, classes)
 
     def ladder(self, columns: Ints, sizes: Ints) -> list[Fit]:
         kept, transform = whitening(self.gram(columns))
@@ -47,35 +51,49 @@ class LogisticProblem(Problem):
         )
         return replace(fit, weights=self.widen(fit.weights, columns), covariance=None)
 
-    def surroundings(self, fit: Fit, pool: Ints) -> Surroundings:
-        design = self.design if len(pool) == len(self.design) else self.design[pool]
-        likelihood = Likelihood(design, self._labels, self._classes, runtime=self.runtime)
-        information = likelihood.information(flatten(fit.weights[:, pool]))
+    def surroundings(self, fit: Fit, pool: Ints, near: Surroundings | None = None) -> Surroundings:
+        likelihood, weights = self._likelihood(pool), flatten(fit.weights[:, pool])
+        gradient = likelihood.evaluate(weights[None])[1][0]
+        if near is None or near.fit.separated or abs(fit.loglik - near.fit.loglik) > _FAR:
+            return Surroundings(fit, pool, gradient, likelihood.information(weights))
+        return Surroundings(fit, pool, gradient, near.information)
 
-        def around(fit: Fit, gradient: Floats | None = None) -> Surroundings:
-            weights = flatten(fit.weights[:, pool])
-            if gradient is None:
-                gradient = likelihood.evaluate(weights[None])[1][0]
+    def fit_near(self, here: Surroundings, columns: Ints, needed: float) -> Fit | None:
+        """Take Newton steps with the Hessian at hand, while they shrink fast.
 
-            def move_to(columns: Ints) -> Surroundings:
-                free = flat_places(pool.searchsorted(columns), self.outcomes)
-                if not fit.separated and (
-                    found := _climb_nearby(likelihood, information, weights, gradient, free)
-                ):
-                    moved = self.widen(unflatten(found[0], self.outcomes), pool)
-                    return around(Fit(moved, found[1], len(columns)), found[2])
-                return self.surroundings(self.fit(columns, fit), pool)
-
-            return Surroundings(fit, gradient, information, move_to)
-
-        return around(fit)
+        On the way to a separation they don't, so a fit found this way is not separated.
+        """
+        if here.fit.separated:
+            return self.fit(columns, here.fit)
+        likelihood = self._likelihood(columns)
+        free = flat_places(here.pool.searchsorted(columns), self.outcomes)
+        rows = here.information[free]
+        factor = inverse_factor(rows[:, free], likelihood.jitter)
+        before = flatten(here.fit.weights[:, here.pool])
+        weights = factor @ (here.gradient[free] + rows @ before) @ factor
+        before[free] -= weights
+        last = float(before @ here.information @ before)  # the squared length of that move
+        while True:
+            values, gradients = likelihood.evaluate(weights[None])
+            slope = factor @ gradients[0]
+            promise = float(slope @ slope)
+            if promise > max(_FAST_ENOUGH * last, likelihood.tolerance):
+                return self.fit(columns, here.fit)
+            if values[0] + 2 * promise < needed:
+                return None
+            weights += slope @ factor
+            # The promise is wrong by about the rate at which the steps shrink.
+            if promise < ARRIVED / 10 or promise * math.sqrt(promise / last) < ARRIVED / 10:
+                wide = self.widen(unflatten(weights, self.outcomes), columns)
+                return Fit(wide, float(values[0]) + promise / 2, len(columns))
+            last = promise
 
     def null_weights(self) -> Floats:
-        log_odds = Likelihood(self.design, self._labels, self._classes).null_log_odds()
-        return self.widen(log_odds[:, None], np.array([0]))
+        intercept = np.array([0])
+        return self.widen(self._likelihood(intercept).null_log_odds()[:, None], intercept)
 
     def targets(self) -> Floats:
-        return np.asarray(self._labels == np.arange(1, self._classes)[:, None], float)
+        return self._members
 
     def residuals(self, fit: Fit) -> Floats:
         shares = fit.weights @ self.design
@@ -87,31 +105,7 @@ class LogisticProblem(Problem):
         gain = max(larger.loglik - smaller.loglik, 0)
         return float(special.chdtrc(added, 2 * gain)) if added else 1.0
 
-
-def _climb_nearby(
-    likelihood: Likelihood, information: Floats, weights: Floats, gradient: Floats, free: Ints
-) -> tuple[Floats, float, Floats] | None:
-    """The weights, log-likelihood and gradient at the maximum where only `free` may be non-zero.
-
-    It takes Newton steps with a borrowed Hessian, and gives up if they slow down, as they do on
-    the way to a separation.
-    """
-    factor = inverse_factor(information[free][:, free], likelihood.jitter)
-    removed = weights.copy()
-    removed[free] = 0
-    weights, pull = weights - removed, information @ removed
-    slope = factor @ (gradient + pull)[free]
-    # The squared length of the first move, as the Hessian measures it.
-    before = float(slope @ slope + removed @ pull - 2 * slope @ factor @ pull[free])
-    weights[free] += slope @ factor
-    while True:
-        values, gradients = likelihood.evaluate(weights[None])
-        slope = factor @ gradients[0, free]
-        promise, step = float(slope @ slope), slope @ factor
-        weights[free] += step
-        if promise > max(_FAST_ENOUGH * before, likelihood.tolerance):
-            return None
-        # The promise is wrong by about the rate at which the steps shrink.
-        if promise < ARRIVED or promise * math.sqrt(promise / before) < ARRIVED:
-            return weights, float(values[0]) + promise / 2, gradients[0] - step @ information[free]
-        before = promise
+    def _likelihood(self, columns: Ints) -> Likelihood:
+        is_whole = len(columns) == len(self.design) and (columns[1:] > columns[:-1]).all()
+        design = self.design if is_whole else self.design[columns]
+        return Likelihood(design, self._members, self.runtime)

@@ -1,7 +1,6 @@
 """A design and its target: what the ladder and the stepwise search ask of either regression."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,11 +23,10 @@ class Surroundings(NamedTuple):
     """
 
     fit: Fit
+    pool: Ints
     gradient: Floats
     #: It may be that of a fit nearby.
     information: Floats
-    #: The fit on other columns of the pool, which all add rank.
-    move_to: Callable[[Ints], Surroundings]
 
 
 class Problem(ABC):
@@ -46,7 +44,15 @@ class Problem(ABC):
     def fit(self, columns: Ints, start: Fit | None = None) -> Fit: ...
 
     @abstractmethod
-    def surroundings(self, fit: Fit, pool: Ints) -> Surroundings: ...
+    def surroundings(self, fit: Fit, pool: Ints, near: Surroundings | None = None) -> Surroundings:
+        """It may borrow the information of `near`, which has the same pool."""
+
+    def fit_near(self, here: Surroundings, columns: Ints, needed: float) -> Fit | None:
+        """The fit on columns of the pool that all add rank.
+
+        It may give up, with None, once the log-likelihood plainly won't reach what is `needed`.
+        """
+        return self.fit(columns, here.fit)
 
     @abstractmethod
     def null_weights(self) -> Floats:

@@ -9,6 +9,7 @@ from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError, LimitError
 from stats_engine.regression.fit import Fit
+from stats_engine.regression.likelihood import to_probabilities
 from stats_engine.regression.linear_problem import LinearProblem
 from stats_engine.regression.logistic_problem import LogisticProblem
 from stats_engine.regression.problem import Problem
@@ -78,9 +79,7 @@ def predictions(weights: Floats, design: Floats, *, classes: bool) -> Floats:
     scores = (weights.reshape(-1, columns) @ design).reshape(models, outcomes, -1)
     if not classes:
         return np.asarray(scores[:, 0])
-    shares = np.zeros((models, outcomes + 1, design.shape[1]))
+    shares = np.empty((models, outcomes + 1, design.shape[1]))
     shares[:, 1:] = scores
-    shares -= shares.max(axis=1, keepdims=True)
-    np.exp(shares, out=shares)
-    shares /= shares.sum(axis=1, keepdims=True)
+    np.exp(-to_probabilities(shares[:, 1:]), out=shares[:, 0])
     return shares.mT

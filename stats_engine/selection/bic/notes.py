@@ -18,13 +18,12 @@ from stats_engine.selection.bic.plan import (
     class_counts,
 )
 from stats_engine.selection.bic.procedure import Selection
+from stats_engine.selection.bic.stepwise import CLOSE_CALL
 from stats_engine.selection.bic.subjects import Subject
 
 #: A feature this informative alone is suspect: a share of the classes' entropy that 98% accuracy
 #: would give, or for numbers the nats of an R squared of 0.98.
 _LEAKY_SHARE, _LEAKY_NATS = 0.85, 2.0
-#: A difference in the criterion that Raftery (1995) calls weak evidence.
-_CLOSE = 2.0
 _EVENTS_PER_SLOPE = 10
 
 
@@ -254,10 +253,8 @@ class Findings:
                 " though M2's is optimistic, since those rows chose it. If prediction matters more"
                 " than size, consider M2 or criterion 'aic'.",
             )
-        rises = search.rises if search else {}
-        close = [term for term, rise in rises.items() if rise < _CLOSE]
-        if close:
-            names = quote_all(self.selection.terms.names[term] for term in close)
+        if search and search.close_calls:
+            names = quote_all(self.selection.terms.names[term] for term in search.close_calls)
             advice = ""
             if self.plan.test is not None:
                 folds = "kfold" if self.subject.dataset.periods is None else "time_series"
@@ -265,7 +262,7 @@ class Findings:
             yield (
                 "close_call",
                 f"Adding or dropping {names} would raise M3's {self._criterion} by under"
-                f" {_CLOSE:g}, so other rows could decide otherwise.{advice}",
+                f" {CLOSE_CALL:g}, so other rows could decide otherwise.{advice}",
             )
         yield (
             "inference_after_selection",

@@ -26,6 +26,8 @@ _DOUBT = 2.0
 _MOST_TRIES = 20
 #: A smaller fall of the criterion may be the solver's error.
 _LEAST_FALL = 1e-4
+#: A difference in the criterion that Raftery (1995) calls weak evidence.
+CLOSE_CALL = 2.0
 
 #: The features that enter or leave.
 type Move = set[int]
@@ -47,8 +49,8 @@ class Search:
     #: The numbers of features that a model may have.
     sizes: range
     steps: list[Step] = field(default_factory=list)
-    #: For the features whose move from `model` was fitted: how far that would raise the criterion.
-    rises: dict[int, float] = field(default_factory=dict)
+    #: The features whose entry or exit would raise the criterion by under `CLOSE_CALL`.
+    close_calls: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._problem = self.terms.problem
@@ -80,7 +82,7 @@ class Search:
     def _take(self, move: Move, model: Model) -> None:
         added = [self.terms.names[term] for term in model.terms if term in move]
         dropped = [self.terms.names[term] for term in self.model.terms if term in move]
-        self.model, self.rises, self._is_fresh = model, {}, False
+        self.model, self.close_calls, self._is_fresh = model, [], False
         self.steps.append(
             Step(
                 action="swap" if added and dropped else "add" if added else "drop",
@@ -130,18 +132,20 @@ class Search:
             columns = self._independent(terms)
             if len(columns) * self._problem.outcomes > MOST_PARAMETERS:
                 continue
-            there = here.move_to(columns)
-            model = Model(terms, there.fit)
-            if self.criterion.objection(model.fit, len(terms) - self.terms.kept):
+            price = self.criterion.penalty * len(columns) * self._problem.outcomes
+            needed = (price + self._subset_price(len(terms)) - value - CLOSE_CALL) / 2
+            fit = self._problem.fit_near(here, columns, needed)
+            if fit is None or self.criterion.objection(fit, len(terms) - self.terms.kept):
                 continue
+            model = Model(terms, fit)
             rise = self._value(model) - value
             # A feature whose levels another one covers can go at no cost.
-            if rise < -_LEAST_FALL or (len(terms) < size and there.fit.rank == here.fit.rank):
+            if rise < -_LEAST_FALL or (len(terms) < size and fit.rank == here.fit.rank):
                 self._columns = columns
                 self._take(move, model)
-                return there
-            if len(move) == 1:
-                self.rises[move.pop()] = rise
+                return self._problem.surroundings(fit, self._pool, here)
+            if len(move) == 1 and rise < CLOSE_CALL:
+                self.close_calls.append(move.pop())
         return None
 
     def _independent(self, terms: list[int]) -> Ints:

@@ -18,6 +18,9 @@ from stats_engine.runtime import Runtime
 from stats_engine.selection.bic.stepwise import Model
 lazy from stats_engine.families.polynomial import PolynomialLadder
 
+#: A high degree can overflow on a held-out row far beyond the training range.
+_HUGE = 1e100
+
 
 class Subject(ABC):
     #: The complexities that the ladder should have.
@@ -79,14 +82,15 @@ class Degrees(Subject):
         self.sizes, self.can_grow = _sizes(ladder.rungs[0], ladder.rungs[-1]), ladder.can_grow
 
     def terms(self, rows: Ints, runtime: Runtime) -> Terms:
-        basis = self._ladder.basis_from(rows)
+        with np.errstate(over="ignore", invalid="ignore"):
+            basis = self._ladder.basis_from(rows)
         design, degrees = basis.table[:, :-1], range(1, self.sizes.stop)
         return Terms(
             problem=make_problem(self.dataset, design[rows].T, rows, runtime, exact=True),
             names=[f"degree {degree}" for degree in degrees],
             blocks=[np.flatnonzero(basis.degrees == degree) for degree in degrees],
             kept=0,
-            design_of=lambda others: design[others].T,
+            design_of=lambda others: np.nan_to_num(design[others].T).clip(-_HUGE, _HUGE),
             ordered=True,
         )
 

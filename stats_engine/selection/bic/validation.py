@@ -30,7 +30,7 @@ type Pick = Callable[[Part], Floats]
 _BATCH_VALUES = 65_536
 #: Neighbours in time are alike, so the rows are tested as about this many consecutive blocks.
 _TIME_BLOCKS, _FEWEST_BLOCK_ROWS = 20, 5
-#: A polynomial far beyond its training range can predict numbers whose squares overflow.
+#: Far beyond the training range, predictions can be so large that their squares overflow.
 _WILDEST = 1e75
 
 
@@ -115,11 +115,9 @@ class HeldOut:
         classes = bool(self._dataset.classes)
         for part in self._parts:
             weights = np.array([pick(part) for pick in picks])
-            with np.errstate(over="ignore", invalid="ignore"):
-                predicted = predictions(weights, part.design, classes=classes)
-            if not np.abs(predicted).max() < _WILDEST:
-                wild = 1 / predicted.shape[-1] if classes else _WILDEST
-                predicted = np.where(np.abs(predicted) < _WILDEST, predicted, wild)
+            predicted = predictions(weights, part.design, classes=classes)
+            if not classes:
+                np.clip(predicted, -_WILDEST, _WILDEST, out=predicted)
             yield self._dataset.y[part.rows], predicted
 
     def _scores(self, picks: Sequence[Pick]) -> list[Scores]:
