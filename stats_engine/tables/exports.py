@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
-from stats_engine.tables.layouts import wide
 from stats_engine.tables.long import pivot
 from stats_engine.tables.roles import is_label
 from stats_engine.tables.table import Column, text_column
+from stats_engine.tables.wide import wide
 
-_SPLIT = re.compile(r"(split\d+)_test_(.+)", re.IGNORECASE)
+_SPLIT = re.compile(r"(split\d+)[_ ]test[_ ](.+)", re.IGNORECASE)
 
 
 def read_export(request: Request) -> Draft | None:
     """The export's matrix, or None if the table is not one."""
     columns = request.table.index + request.table.columns
-    header = "\n".join([column.name for column in columns]).lower()
+    header = "\n".join([column.name for column in columns]).lower().replace(" ", "_")
     if not any(sign in header for sign in ("_test_", ".metric", "~", "sd")):
         return None
     by_name = dict(zip(header.split("\n"), columns, strict=True))

@@ -1,7 +1,6 @@
-"""Tell wide, transposed and long tables apart, and read the first two."""
+"""Tell wide, transposed and long tables apart, and read the transposed ones."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,16 +20,14 @@ from stats_engine.tables.roles import (
     is_metric,
     is_resample_name,
     is_summary,
-    is_whole,
     names_resamples,
     numbered_stem,
     repeats,
     stated_columns,
-    varies,
 )
 from stats_engine.tables.row_labels import joined_labels
-from stats_engine.tables.summaries import SUMMARY, sums_up
-from stats_engine.tables.table import Column, find_name, text_column
+from stats_engine.tables.table import Column, text_column
+from stats_engine.tables.wide import read_wide
 
 _FAMILIAR_MODEL = re.compile(
     r"(?i)forest|boost|xgb|lgbm|tree|logistic|logreg|regression|lasso|ridge|bayes|bert|resnet"
@@ -67,17 +64,7 @@ def read_layout(request: Request) -> Draft:
     if layout == "transposed":
         return _transposed(request, labels, scores, models)
 
-    if request.only and all(
-        find_name(name, [c.name for c in scores]) is not None for name in request.only
-    ):
-        scores = [table.column(name, "model") for name in dict.fromkeys(request.only)]
-    elif options.layout is None:
-        if len(scores) > 10 * request.limits.max_models:  # more than any metrics could explain
-            request.check_models(len(scores))
-        counters = _counters(scores) if len(labels) == len(table.index) else []
-        labels += counters
-        scores = _models_among(request, [column for column in scores if column not in counters])
-    return wide(request, scores, named_rows or _row_labels(request, labels))
+    return read_wide(request, labels, scores, named_rows)
 
 
 def _metric_column(request: Request) -> Column | None:
@@ -122,8 +109,25 @@ def _recognise(
             has_value and describing and len(set(joined_labels(own))) < request.table.row_count
         ):
             return "long"
+    _refuse_if_crossed(own, scores)
     _refuse_if_either_way(own[0], names)
     return "wide"
+
+
+def _refuse_if_crossed(labels: list[Column], scores: list[Column]) -> None:
+    """A column that has the same few values under every label holds a parameter, not scores."""
+    if len(scores) < 2 or not all(map(repeats, labels)):
+        return
+    texts = joined_labels(labels)
+    count = len(set(texts))
+    for column in scores[:20] if 1 < count < len(texts) else ():
+        values = column.values.tolist()
+        if len(set(values)) * count == len(texts) == len(set(zip(texts, values, strict=True))):
+            raise InputError(
+                f"Column {quote(column.name)} has the same values for every"
+                f" {quote(labels[0].name)}, like a parameter. If it is one, name it in"
+                " 'model_column'; if it is a model, set 'layout' to wide."
+            )
 
 
 def _refuse_if_either_way(label: Column, names: list[str]) -> None:
@@ -142,127 +146,6 @@ def _refuse_if_either_way(label: Column, names: list[str]) -> None:
             f"Are the models the columns ({quote_all(names, 3)}) or the rows"
             f" ({quote_all(levels, 3)})? Set 'layout' to wide for columns, transposed for rows."
         )
-
-
-def _counters(columns: Sequence[Column]) -> list[Column]:
-    """A first or last column that numbers the rows, under whatever name."""
-    count = len(columns[0].values)
-    return [
-        column
-        for column in (columns[0], columns[-1])
-        if len(columns) > 2
-        and count > 2
-        and column.values[0].is_integer()
-        and (start := column.values.min()) in (0, 1)
-        and np.array_equal(np.sort(column.values), np.arange(start, start + count))
-        and not is_whole(columns[1])
-    ]
-
-
-def _row_labels(request: Request, labels: list[Column]) -> list[Column]:
-    """The label columns that tell the rows apart."""
-    if len(labels) < 2:
-        return labels
-    index = request.table.index
-    own = [c for c in labels if c not in index or c.kind != "number" or c.name != "index"] or labels
-    chosen = [c for c in own if c in index or ROW.fullmatch(c.name) or names_resamples(c.levels)]
-    chosen = chosen or own[:1]
-    if len(set(joined_labels(chosen))) < request.table.row_count:
-        chosen = own
-    request.ignore([c for c in own if c not in chosen], "text is neither scores nor row labels")
-    return [column for column in chosen if varies(column)] or chosen[:1]
-
-
-def _models_among(request: Request, columns: list[Column]) -> list[Column]:
-    """The columns of a wide table that are models, scored by one metric."""
-    details = [column for column in columns if DETAIL.fullmatch(column.name)]
-    if 0 < len(details) < len(columns):
-        wanted = request.options.metric
-        details = [column for column in details if column.name != wanted]
-        columns = [column for column in columns if column not in details]
-        request.ignore(
-            details, "not scores, to judge by the name. If they are, set 'layout' to wide"
-        )
-    for position in range(max(2, len(columns) - 4), len(columns)):
-        if SUMMARY.fullmatch(columns[position].name):
-            across = np.array([column.values[:50] for column in columns[:position]]).T
-            if sums_up(
-                columns[position].name, list(across), columns[position].values[:50].tolist()
-            ):
-                summaries = [column for column in columns[position:] if is_summary(column)]
-                request.ignore(summaries, "a summary of the other columns is not a model")
-                columns = [column for column in columns if column not in summaries]
-                break
-    if request.metric:
-        return columns
-    if all(is_metric(c) or c.name.startswith("test_") for c in columns) and (
-        details or all(map(is_metric, columns))
-    ):
-        held_out = [c for c in columns if not c.name.startswith("train")]
-        names = [c.name for c in (columns if request.options.metric else held_out or columns)]
-        return [request.table.column(request.choose_metric(names), "metric")]
-    if crossed := _models_by_metrics(request, columns):
-        return crossed
-    _refuse_counts(columns)
-    return columns
-
-
-def _split_metric(name: str) -> tuple[str, str] | None:
-    """The model and the metric in a name such as `forest_log_loss` or `auc v1`."""
-    gaps = list(re.finditer(r"[\s_/:.|-]+", name[:100]))
-    ends = [(name[: gap.start()], name[gap.end() :]) for gap in gaps]
-    starts = [(model, metric) for metric, model in reversed(ends)]
-    return next(((model, metric) for model, metric in ends + starts if direction_of(metric)), None)
-
-
-def _models_by_metrics(request: Request, columns: list[Column]) -> list[Column] | None:
-    pairs = []
-    for column in columns:
-        if not (pair := _split_metric(column.name)):
-            return None
-        pairs.append(pair)
-    metrics = list(dict.fromkeys(metric for _, metric in pairs))
-    if len(metrics) < 2 or len({model for model, _ in pairs}) == len(pairs):
-        return None
-    chosen = request.choose_metric(metrics)
-    return [
-        replace(column, name=model)
-        for column, (model, metric) in zip(columns, pairs, strict=True)
-        if metric == chosen
-    ]
-
-
-def _refuse_counts(columns: Sequence[Column]) -> None:
-    """A column of sizes or seeds among the scores would be the best model, or the worst."""
-    whole = [c for c in columns if c.kind == "number" and c.values[0].is_integer() and is_whole(c)]
-    whole = [column for column in whole if not column.unit and not column.fault]
-    if not whole or 2 * len(whole) > len(columns):
-        return
-    largest = max(np.nan_to_num(np.abs(c.values)).max() for c in set(columns).difference(whole))
-    for column in whole:
-        low, high = np.nanmin(column.values), np.nanmax(column.values)
-        if largest and 1 < high < 1e12 and (low / 20 > largest or (largest <= 1 and low < high)):
-            raise InputError(
-                f"Column {quote(column.name)} holds whole numbers far from the other scores, like a"
-                " count or an identifier. Remove it, or name it in 'row_column'. If it is a model,"
-                " set 'layout' to wide."
-            )
-
-
-def wide(request: Request, models: Sequence[Column], labels: Sequence[Column]) -> Draft:
-    request.check_models(len(models))
-    values, percent = stacked(models)
-    table = request.table
-    return Draft(
-        "wide",
-        values.T,
-        [column.name for column in models],
-        labels,
-        lambda row, _: table.place(row),
-        percent,
-        label_column=", ".join(column.name for column in labels) or None,
-        keyed=table.keyed,
-    )
 
 
 def _transposed(

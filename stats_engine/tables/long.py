@@ -48,6 +48,8 @@ def read_long(request: Request) -> Draft:
         value = table.column(request.choose_metric([column.name for column in values]), "metric")
     free = [c for c in free if not (c in values or is_metric(c) or VALUE.fullmatch(c.name))]
 
+    free = [column for column in free if not column.name.lower().startswith("train")]
+
     # A column with a value of its own in every row pairs nothing.
     shared = [column for column in free if repeats(column)]
     models = models or _model_columns([c for c in shared if c.name != "index"], resamples)

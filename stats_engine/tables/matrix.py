@@ -15,7 +15,7 @@ from stats_engine.tables.draft import Draft, Request
 from stats_engine.tables.exports import read_export
 from stats_engine.tables.layouts import read_layout
 from stats_engine.tables.metric_names import direction_of
-from stats_engine.tables.roles import VALUE
+from stats_engine.tables.roles import VALUE, names_resamples
 from stats_engine.tables.row_labels import joined_labels, refuse_training_scores, shown_design
 from stats_engine.tables.scores import ScoreMatrix
 from stats_engine.tables.summaries import SUMMARY
@@ -101,8 +101,14 @@ def _resamples(request: Request, draft: Draft, labels: list[str] | None) -> Ints
     end = len(labels)
     while end and SUMMARY.fullmatch(labels[end - 1]) and not labels[end - 1].endswith("%"):
         end -= 1
+    # Nor is a word below numbered folds, such as OOF, one of them.
+    last = next((row for row in range(end, 0, -1) if not labels[row - 1].isalpha()), 0)
+    if max(2, end - 4) <= last < end and (
+        names_resamples(labels[:last]) or all(map(str.isdecimal, labels[:last]))
+    ):
+        end = last
     is_kept = rows < end
-    if first.kind == "text" and len(labels) <= 1000:
+    if len(labels) <= 1000:
         is_kept &= [label.lower() not in ("mean", "std", "average", "total") for label in labels]
     if not is_kept.all():
         names = quote_all(labels[row] for row in rows[~is_kept].tolist())

@@ -49,7 +49,8 @@ def read_json(text: str, options: ReadOptions, limits: Limits) -> Sheet:
         raise
     except json.JSONDecodeError as error:
         raise InputError(
-            f"The JSON is not valid at line {error.lineno}, column {error.colno}: {error.msg}."
+            f"The JSON is not valid at line {error.lineno}, column {error.colno}: {error.msg},"
+            f" near {quote(text[error.pos : error.pos + 20])}."
         ) from None
     except RecursionError, ValueError:
         raise InputError("The JSON is nested too deeply, or holds too long a number.") from None

@@ -42,8 +42,10 @@ VALUE = _named("value val score estimate result performance error loss test.?sco
 DETAIL = _named(
     r"n n.?(?:train|test|val|obs|sample|row|param|parameter|feature) (?:train|test|sample).?size"
     r" size param parameter complexity cost flop latency(?:.?ms)? memory rank std.?err"
+    r" diff difference delta gap"
     r" (?:fit|score|train|training|predict|run|elapsed)?.?time(?:.?m?s)? timestamp duration seconds"
 )
+_FAILURE = re.compile(r"(?i)oom|fail(?:ed)?|err(?:or)?|time.?out|dnf|-?inf|#.*[!?]|-?\d*[.,]\d+")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
 
 
@@ -56,10 +58,21 @@ def is_truth(column: Column) -> bool:
     return len(column.levels) in (1, 2) and {t.lower() for t in column.levels} <= {"true", "false"}
 
 
+def _mostly_failed(column: Column) -> bool:
+    """Whether this is a model's column in which words such as OOM outnumber the scores."""
+    if (
+        not 0 < len(column.levels) <= 10
+        or ROW.fullmatch(column.name)
+        or MODEL.fullmatch(column.name)
+    ):
+        return False
+    return all(map(_FAILURE.fullmatch, column.levels))
+
+
 def is_label(column: Column) -> bool:
     """Whether a column can't be scores: it holds words or dates, or counts folds or the like."""
     if column.kind != "number":
-        return not is_truth(column)
+        return not is_truth(column) and not _mostly_failed(column)
     return bool(ROW.fullmatch(column.name) or MODEL.fullmatch(column.name)) and is_whole(column)
 
 

@@ -14,7 +14,8 @@ from stats_engine.tables.table import Column, Places
 
 SUMMARY = re.compile(
     r"\W*(?:(?:grand|overall|column) )?"
-    r"(?:(?P<also_a_name>mean|average|avg|median|min|max|minimum|maximum|overall|all|se|sd|var)"
+    r"(?:(?P<also_a_name>mean|average|avg|median|min|max|minimum|maximum|overall|all|se|sd|var"
+    r"|rank)"
     r"|totals?|sum|subtotal|count|std|stde?v|std[ ._]*(?:dev|err|error)|sem|variance|[257][05]%"
     r"|standard (?:deviation|error)|(?:mean|average|avg\.?)[ _](?:rank|score)s?|wins"
     r"|mean ?(?:±|\+/?-|\() ?(?:std|sd|se)|summe|gesamt|mittelwert|moyenne|promedio)"

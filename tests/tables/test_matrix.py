@@ -24,6 +24,9 @@ LAYOUTS = {
     "details": WIDE.assign(n_test=50, fit_time=1.5, comment="ok"),
     "mean column": WIDE.assign(mean=WIDE.mean(axis=1), std=WIDE.std(axis=1)),
     "mean rows": pd.concat([WIDE, WIDE.agg(["mean", "std"])]),
+    "out-of-fold row": pd.concat([WIDE, WIDE[:1].set_axis(["OOF"])]),
+    "difference": WIDE.assign(diff=WIDE.small - WIDE.large),
+    "long with training scores": LONG.assign(train_score=0.9),
     "mean row first": pd.concat([WIDE.agg(["mean"]), WIDE]),
     "transposed": TRANSPOSED,
     "transposed, unnamed": WIDE.T,
@@ -45,6 +48,11 @@ def test_layouts(layout, as_csv):
     assert read.models == MODELS
     np.testing.assert_array_equal(read.values, VALUES)
     assert read.reading.layout == next((w for w in ("long", "transposed") if w in layout), "wide")
+
+
+def test_a_counter_beside_whole_scores():
+    data = pd.DataFrame({"i": range(1, 6), "a": [3, 1, 4, 1, 5], "b": [2, 7, 1, 8, 2]})
+    assert matrix(data, better="lower").models == ("a", "b")
 
 
 def test_stated_columns():
@@ -104,6 +112,9 @@ def test_a_table_of_one_model():
         ("model,mean,std\na,.9,.1\nb,.8,.1\n", "one summary for each model"),
         ("set,a,b\nx,.9 ± .1,.8 ± .1\ny,.7 ± .1,.6 ± .1\n", "one number"),
         (PLAIN.assign(Anzahl=[150, 178, 569, 300, 20, 99]), "'Anzahl' holds whole numbers"),
+        ("fold,alpha,x\n1,.1,.5\n1,.2,.6\n2,.1,.7\n2,.2,.8\n", "'alpha' .* like a parameter"),
+        ("a,b,c\n.1,.2,OOM\n.2,.3,OOM\n.3,.1,.5\n", "'c' holds text such as 'OOM'"),
+        ("y,a,b\n1,.2,.3\n0,.4,.5\n", "predictions"),
         ("a,b\n90%,0.8\n91%,0.7\n", "'a' is written in '%', but 'b' is not"),
         ("a,b\n900 ms,1.5 s\n800 ms,1.2 s\n", "'a' is written in 'ms', but 'b' is not"),
         ("a,b\n.1,.2\n.3,failed\n.2,.1\n", "'b', line 3: 'failed'"),
