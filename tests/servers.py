@@ -62,6 +62,7 @@ def free_port():
 def environment(**settings):
     """This process's environment, with only the given LEANPICK_ settings."""
     ours = {name: value for name, value in os.environ.items() if not name.startswith("LEANPICK_")}
+    ours.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     return ours | {f"LEANPICK_{name.upper()}": str(value) for name, value in settings.items()}
 
 

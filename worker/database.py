@@ -43,8 +43,8 @@ class Database:
             connect_args={} if self.is_postgres else {"timeout": 30},
             # Most changes are one statement, which then takes one round trip and not three.
             isolation_level="AUTOCOMMIT",
-            pool_size=8,
-            max_overflow=12,
+            pool_size=16,
+            max_overflow=8,
             pool_timeout=5,
             pool_use_lifo=True,
             hide_parameters=True,

@@ -19,7 +19,6 @@ from stats_engine.errors import InputError, quote
 SMALL_BODY_BYTES = 2**18
 #: Room in a body for the options and a form's framing.
 OVERHEAD_BYTES = 2**21
-BINARY_SIGNATURES = (b"\x1f\x8b", b"PK", b"PAR1")
 
 
 @dataclass
@@ -89,29 +88,18 @@ async def _interpret(file: IO[bytes], media_type: str, backend: Backend) -> Body
     size = file.tell()
     file.seek(0)
     head = file.read(SMALL_BODY_BYTES)
-    start = head.removeprefix(codecs.BOM_UTF8).lstrip()[:4]
     if not size:
         raise InputError(
             "The request has no body. Send a table as the body (curl --data-binary @table.csv),"
             " as the part 'file' of a form, or as JSON under \"data\"."
         )
-    if start.startswith(b"{") and media_type != "text/csv":
+    if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{") and media_type != "text/csv":
         if size <= SMALL_BODY_BYTES:
             parts = envelope.split(head)
         else:
             parts = await backend.in_child(envelope.split, file)
         if parts:
             return Body(parts[0], [io.BytesIO(parts[1])])
-    elif (
-        media_type == "application/x-www-form-urlencoded"
-        and not start.startswith((b"[", *BINARY_SIGNATURES))
-        and len(head.splitlines()) == 1
-        and size == len(head)
-    ):
-        raise InputError(
-            "The body is a single line. `curl -d @table.csv` strips the newlines: use"
-            " `curl --data-binary @table.csv`, with the options in the query."
-        )
     return Body([], [file])
 
 

@@ -193,6 +193,8 @@ def _with_database(command: Callable[[Settings], None]) -> None:
 
 def run() -> int:
     """Run the command line, and return its exit code."""
+    # Pydantic would search every installed package for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         return leanpick.main(prog_name="leanpick", standalone_mode=False) or 0
     except click.Abort:

@@ -126,7 +126,6 @@ def test_a_list_option_may_be_repeated(client, examples):
         ("fit", {}, 422, ["'target'", "required"]),
         ("compar", {}, 404, ["'compare'"]),
         ("compare", {"content": b""}, 422, ["no body"]),
-        ("compare", {"data": {"a,b1,23,4": ""}}, 422, ["--data-binary"]),
         ("compare", {"content": b'{"better": "lower",\n "data": [1,}'}, 422, ["JSON", "line 2"]),
         ("compare", {"content": b'{"data": ' + b"[" * 200_000}, 422, ["JSON"]),
         ("compare", {"content": b'{"data": {}, "alpha": NaN}'}, 422, ["'alpha'"]),
@@ -157,6 +156,11 @@ def test_refused_data_fails_the_job_with_its_place(client):
         reply.json()["detail"],
     )
     assert_problem(client.get(f"{job['links']['self']}/report.md"), 409, "failed")
+
+
+def test_a_table_without_its_newlines_is_told_of_data_binary(client):
+    reply = post(client, "compare", matrix().replace(b"\n", b""), better="lower", wait=60)
+    assert_problem(reply, 422, "--data-binary")
 
 
 def test_text_under_data_is_never_a_path(client, examples):
