@@ -15,7 +15,7 @@ from stats_engine.tables.draft import Draft, Request
 from stats_engine.tables.exports import read_export
 from stats_engine.tables.layouts import read_layout
 from stats_engine.tables.metric_names import direction_of
-from stats_engine.tables.roles import VALUE, names_resamples
+from stats_engine.tables.roles import UNIT, VALUE, names_resamples
 from stats_engine.tables.row_labels import joined_labels, refuse_training_scores, shown_design
 from stats_engine.tables.scores import ScoreMatrix
 from stats_engine.tables.summaries import SUMMARY
@@ -125,6 +125,8 @@ def _check_repeats(request: Request, draft: Draft, labels: list[str]) -> None:
         label = counts.most_common(1)[0][0]
         message = f"The row label {quote(label)} comes up {counts[label]} times. Each row was used."
         request.note("row_labels_repeat", message)
+    if UNIT.fullmatch(draft.rows[0].name):  # one subject may well score the same twice
+        return
     rows = [(label, scores.tobytes()) for label, scores in zip(labels, draft.values, strict=True)]
     if len(set(rows)) == len(counts) > 1 and len({scores for _, scores in rows}) == len(counts):
         label = counts.most_common(1)[0][0]
