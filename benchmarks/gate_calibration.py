@@ -1,9 +1,9 @@
 """How often the gate decides wrongly when the true gap is exactly at the margin.
 
-    python -m benchmarks.gate_calibration [--trials 4000] [--seed 2027]
+    python -m benchmarks.gate_calibration [--trials 4000] [--seed 7]
 
 Each setting is run for several pairs of learners, and the table gives the worst pair's rates. The
-corrections were tuned on another world, World(100, (1, 0.6, 0.6), 0.5, 1), and other seeds.
+corrections were tuned on other worlds and seeds.
 """
 
 import argparse
@@ -23,8 +23,9 @@ from stats_engine.selection.gaps import StudentGaps
 from stats_engine.selection.margins import gap_bounds
 
 ALPHA = 0.05
-NUMBERS = World(80, (0.8, 0.9, 0.4), 0.8, 1.2)
-CLASSES = World(150, (1.2, 0.5, 0.5), 0.3, 0.7)
+NUMBERS = World(70, (0.9, 0.7, 0.5), 0.7, 1.1)
+CLASSES = World(120, (1.1, 0.6, 0.4), 0.4, 0.8)
+DRIFTING = World(0, (0.8, 0.8, 0.6), 0.75, 1.0)
 INDEPENDENT, TIME_SERIES = Design("independent"), Design("time_series")
 HEADER = ["Setting", "Gate", "Textbook correction", "Plain paired t", "Means alone"]
 
@@ -95,11 +96,11 @@ def resampling_rows(count, random):
 
 def period_rows(count, random):
     for periods, persistence in ((8, 0.5), (24, 0.8)):
-        scores = trials.backtest_scores(NUMBERS, periods, persistence, count, random)
+        scores = trials.backtest_scores(DRIFTING, periods, persistence, count, random)
         name = f"{periods} periods, refitted, drift {persistence}"
         yield table_row(name, judge_scores(scores, PAIRS, TIME_SERIES))
     for periods, persistence in ((12, 0), (12, 0.8), (52, 0.5), (52, 0.8), (365, 0.8), (52, 0.95)):
-        scores = trials.monitored_scores(NUMBERS, periods, persistence, count, random)
+        scores = trials.monitored_scores(DRIFTING, periods, persistence, count, random)
         name = f"{periods} periods, drift {persistence}"
         yield table_row(name, judge_scores(scores, POPULATION_PAIRS, TIME_SERIES))
 
@@ -211,7 +212,7 @@ def prediction_rows(count, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=4000)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=7)
     parts = {"resamples": resampling_rows, "periods": period_rows, "predictions": prediction_rows}
     parser.add_argument("--part", choices=parts, help="default: all")
     arguments = parser.parse_args()

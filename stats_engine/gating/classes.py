@@ -75,7 +75,7 @@ class Classes:
     def read(self, output: Column | Mapping[str, Column], needs: Needs, metric: str) -> Floats:
         """Class indices for `labels`; otherwise an array of shape (rows, classes)."""
         if not isinstance(output, Column):
-            table = self._per_class(output, needs, metric)
+            table = self._per_class(output, metric)
             if needs != "labels":
                 return table
             if self.threshold is not None:
@@ -150,14 +150,13 @@ class Classes:
             )
         return codes
 
-    def _per_class(self, columns: Mapping[str, Column], needs: Needs, metric: str) -> Floats:
+    def _per_class(self, columns: Mapping[str, Column], metric: str) -> Floats:
         by_index = {self._register(label): column for label, column in columns.items()}
         table = np.zeros((len(self.y), max(by_index) + 1))
         for index, column in by_index.items():
             table[:, index] = column.values / 100 if column.percent else column.values
-            if needs == "probabilities":
-                _require_probabilities(table[:, index], column, metric, may_cut=False)
-        if needs == "probabilities" and not sum_to_one(list(columns.values())):
+            _require_probabilities(table[:, index], column, metric, may_cut=False)
+        if not sum_to_one(list(columns.values())):
             raise InputError(
                 f"The columns {quote_all(c.name for c in columns.values())} don't sum to 1 in every"
                 f" row, so they aren't the probabilities that {metric} needs. Give one column for"
@@ -177,7 +176,7 @@ def _require_probabilities(scores: Floats, column: Column, metric: str, *, may_c
             "Set 'threshold' to the score above which the positive class is predicted (0 for"
             " logits), or give predicted labels."
             if may_cut
-            else "Give probabilities, or gate on auc, which takes any scores."
+            else "Give probabilities."
         )
         raise InputError(
             f"Column {quote(column.name)} runs from {scores.min():.4g} to {scores.max():.4g}, so it"

@@ -23,7 +23,10 @@ def decide(
         for one, margin in zip(evidence, margins, strict=True)
     ]
     # A gap that equals the margin but for round-off is within it.
-    limits = [m + ROUND_OFF * abs(one.baseline) for one, m in zip(evidence, in_units, strict=True)]
+    limits = [
+        m + ROUND_OFF * (abs(one.baseline) or 1e-200)
+        for one, m in zip(evidence, in_units, strict=True)
+    ]
     p = [1 - one.gaps.chance_above(limit)[0] for one, limit in zip(evidence, limits, strict=True)]
     adjusted = holm(np.array([*p, 1]), len(p)).tolist()
     verdicts = []

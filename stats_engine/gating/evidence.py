@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stats_engine.arrays import Floats
-from stats_engine.gating.measures import Measure, Measured, Units, mean_of
+from stats_engine.gating.measures import MEASURES, Measure, Measured, Units, mean_of
 from stats_engine.options.base import Better
 from stats_engine.ranks import ROUND_OFF
 from stats_engine.selection.designs import Design, standard_errors
@@ -21,6 +21,7 @@ from stats_engine.selection.margins import (
 _SIGN = {"lower": 1.0, "higher": -1.0}
 #: Found by simulation: with 0, six positives gave 18% wrong passes; with 1, power was wasted.
 _REORDERING_WEIGHT = 0.8
+_FEW_CLASSES = 10
 _SCORE_INTERVAL = "a score interval for paired proportions"
 _COSINE_INTERVAL = "a t interval with the equal-weighted cosine variance"
 
@@ -53,7 +54,7 @@ def weigh_scores(baseline: Floats, candidate: Floats, better: Better, design: De
     if isinstance(gaps, ProportionGaps):
         method = _SCORE_INTERVAL
     elif correlated_t:
-        method = "Nadeau and Bengio's corrected t interval (repeats counting once)"
+        method = "Nadeau and Bengio's corrected t interval with a floor on its variance"
     elif design.name == "time_series":
         method = _COSINE_INTERVAL
     else:
@@ -80,7 +81,10 @@ def weigh_predictions(
         return weigh_scores(*hits, measure.better, Design("independent"))
     measured = measure.measure(y, baseline, units), measure.measure(y, candidate, units)
     evidence = _weigh(*measured, measure.better, units, step=float(measure.needs == "labels"))
-    if measure.needs == "probabilities":
+    # Brier scores have a short tail, and foreseeing it takes time by the square of the classes.
+    if measure.needs == "probabilities" and (
+        measure is not MEASURES["brier"] or baseline.shape[1] <= _FEW_CLASSES
+    ):
         return _widened(evidence, *_foreseen_tails(measure, baseline, candidate))
     if measure.needs == "scores":
         if units.kind == "rows":

@@ -66,7 +66,10 @@ def _output(side: Side, classes: Sequence[str], needs: str) -> Output:
         return side.output()
     columns = class_columns(side.outputs, classes, side.name)
     if not columns and side.has_own_file and not named:
-        columns = class_columns(side.outputs, classes, None)
+        found = class_columns(side.outputs, classes, None)
+        parts = list(found.values())
+        # With no name to go by, m0 and m1 could be two models as well as two classes.
+        columns = found if sum_to_one(parts[: len(classes)]) or sum_to_one(parts) else {}
     if not columns:
         return side.output()
     present = {label: columns[label] for label in classes}

@@ -32,7 +32,7 @@ def read_pair(tables: Sequence[Table], options: GateOptions, limits: Limits) -> 
     reading = matrix.reading
     is_known = reading.export == "scikit-learn" or direction_of(reading.metric or "")
     if is_known and any(note.code == "direction_doubtful" for note in matrix.notes):
-        raise _wrong_direction(reading.metric or "scikit-learn's scores", reading.better)
+        raise _wrong_direction(reading.metric or "score", reading.better)
     require_computable(matrix.values, "the scores")
     return matrix
 
@@ -159,8 +159,8 @@ def _joined(baseline: ScoreMatrix, candidate: ScoreMatrix, options: GateOptions)
     )
 
 
-def weigh_pooled(examples: Examples, each: Sequence[GateOptions]) -> Iterator[Evidence]:
-    """Evidence on each metric, from columns of scores whose rows form groups or periods."""
+def weigh_pooled(examples: Examples, each: Sequence[GateOptions]) -> Iterator[tuple[str, Evidence]]:
+    """Each metric's name and evidence, from columns of scores whose rows form groups or periods."""
     columns = [[_pooled_column(side, options) for options in each] for side in examples.sides]
     examples.keep_complete(columns)
     units = examples.units()
@@ -179,7 +179,8 @@ def weigh_pooled(examples: Examples, each: Sequence[GateOptions]) -> Iterator[Ev
             )
         if implied not in (None, better):
             raise _wrong_direction(metric, better)
-        yield replace(weigh_pooled_scores(values[0], values[1], better, units), percent=percent)
+        evidence = weigh_pooled_scores(values[0], values[1], better, units)
+        yield metric or "score", replace(evidence, percent=percent)
 
 
 def _pooled_column(side: Side, options: GateOptions) -> Column:

@@ -46,7 +46,7 @@ def metric_summary(claim: Claim, verdict: MetricVerdict) -> str:
     )
     worst, best = _phrase(_rounded(upper, up=True)), _phrase(_rounded(lower, up=False))
     if verdict.decision == "pass":
-        return f"{scores} {sure} at worst {worst}, and {allows}."
+        return f"{scores} {sure} {f'at worst {worst}' if upper else 'no worse'}, and {allows}."
     if verdict.decision == "fail":
         return f"{scores} {sure} at best {best}, but {allows}."
     doubt = (
@@ -85,7 +85,7 @@ def overall_summary(claim: Claim, verdicts: Sequence[MetricVerdict], worst: Metr
 
 def _way_out(claim: Claim, verdict: MetricVerdict) -> str:
     if claim.units is None:
-        return "More data would narrow the bounds; more repeats on the same data would not."
+        return "More data would narrow the bounds; more repeats on the same data hardly would."
     distance = verdict.margin - verdict.gap
     reach = verdict.bounds[distance > 0] - verdict.gap
     if abs(reach) > 10 * abs(distance) or not distance:

@@ -63,17 +63,17 @@ def test_probabilities_equal_baycomps(rounds, size):
     assert (ours.worse, ours.within, ours.better) == pytest.approx(theirs, abs=1e-9)
 
 
-def test_one_round_has_the_corrected_t_interval():
+def test_ten_folds_are_worth_a_third_as_many_independent_rows():
     data = folds()
     differences = data["v2"] - data["v1"]
-    error = differences.std(ddof=1) * np.sqrt(1 / 10 + 1 / 9)
+    error = differences.std(ddof=1) / np.sqrt(10 / 3)
     expected = stats.t.interval(0.9, 9, differences.mean(), error)
     assert on_folds(data).verdict.bounds == pytest.approx(expected)
 
 
 def test_repeats_do_not_pass_for_data():
     lower, upper = on_folds(folds(1000)).verdict.bounds
-    assert (upper - lower) / 2 == pytest.approx(1.833 * 0.005 * np.sqrt(1 / 10 + 1 / 9), rel=0.05)
+    assert (upper - lower) / 2 == pytest.approx(1.833 * 0.005 / np.sqrt(10 / 3), rel=0.05)
 
 
 def test_the_decision_turns_at_each_bound():
@@ -174,6 +174,13 @@ def test_copies_of_a_row_in_one_group_add_nothing():
     copied = {name: scores.repeat(20) for name, scores in data.items()}
     grouped = on_rows(copied | {"patient": np.arange(30).repeat(20)}, group="patient")
     assert grouped.verdict.bounds == pytest.approx(on_rows(data).verdict.bounds)
+    assert "rows_cluster" in codes(on_rows(copied | {"patient": np.arange(30).repeat(20)}))
+
+
+@pytest.mark.parametrize("design", ["independent", "time_series"])
+def test_twenty_flawless_examples_are_no_proof(design):
+    result = on_rows({"v1": [0] * 20, "v2": [0] * 20}, design=design, margin=0.05)
+    assert result.verdict.decision == "inconclusive"
 
 
 @pytest.mark.parametrize("layout", ["wide", "long"])
