@@ -147,6 +147,7 @@ class Postgres(Program):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self.bin = Path(find_tool("initdb", *debian)).parent
         self.port, data = free_port(), Path(folder) / "postgres"
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
         data.mkdir()
         user = {}
         if os.geteuid() == 0:  # Postgres refuses to run as root.
@@ -161,17 +162,15 @@ class Postgres(Program):
     def __exit__(self, *_):
         self.kill()  # A clean stop would first flush every file of the folder that is to go.
 
-    def url(self, database="postgres"):
-        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
-
     def is_ready(self):
         return self.has_logged("ready to accept connections")
 
     def new_database(self):
+        """The URL of what looks like an empty database. A schema is far quicker to make."""
         name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{self.url}?options=-csearch_path%3D{name}"
 
     def kill(self):
         """A crash: every process quits at once, and the next start replays the log."""

@@ -64,10 +64,10 @@ class Runner:
 
     def _run(self, claim: Claim) -> None:
         start = time.monotonic()
-        sources = self._persist(self._store.read_input, claim)
-        work = claim.kind, claim.options, sources, self._limits, self._threads()
+        watch = self._lease_keeper(claim)
         try:
-            watch = self._lease_keeper(claim)
+            sources = self._persist(self._store.read_input, claim, lambda: watch(0))
+            work = claim.kind, claim.options, sources, self._limits, self._threads()
             answer = self._sandbox.call(computing.compute, *work, watch=watch, job=claim.id)
         except _ShuttingDown:
             self._persist(self._store.release, claim)

@@ -2,10 +2,11 @@
 
 import dataclasses
 import hashlib
+import io
 import itertools
 import json
 import socket
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import IO, Any
 
 import sqlalchemy as sa
@@ -136,13 +137,19 @@ class JobStore:
             return None
         return Claim(*rows[0])
 
-    def read_input(self, claim: Claim) -> list[bytes]:
+    def read_input(self, claim: Claim, between_chunks: Callable[[], None]) -> list[bytes]:
+        """A large input can take longer to read than a lease lasts, hence the callback."""
         if claim.small_input is not None:
             return [claim.small_input]
-        query = sa.select(input_chunks).where(input_chunks.c.job_id == claim.id)
-        chunks = self._read(query.order_by(input_chunks.c.source, input_chunks.c.position))
-        sources = itertools.groupby(chunks, lambda chunk: chunk.source)
-        return [b"".join(chunk.content for chunk in group) for _, group in sources]
+        chunk = input_chunks.c
+        places = sa.select(chunk.source, chunk.position).where(chunk.job_id == claim.id)
+        sources: dict[int, io.BytesIO] = {}
+        for source, position in sorted(self._read(places)):
+            query = places.where(chunk.source == source, chunk.position == position)
+            for (content,) in self._read(query.with_only_columns(chunk.content)):
+                sources.setdefault(source, io.BytesIO()).write(content)
+            between_chunks()
+        return [file.getvalue() for file in sources.values()]
 
     def renew(self, claim: Claim, progress: float) -> bool:
         """Extend the lease. False means that the claim is void, and the work should stop."""

@@ -3,34 +3,35 @@
 import logging
 import time
 
-from worker.database import DatabaseUnavailable
 from worker.jobs import Queue
 from worker.logs import log
 from worker.settings import Settings
 from worker.store import JobStore
 
 SWEEP_SECONDS = 1.0
-#: After an outage of the database, live runners get this long to renew the leases that it ran out.
-RENEWAL_GRACE_SECONDS = 3.0
+#: After a pause of the database, live runners get this long to renew the leases that it ran out.
+RENEWAL_GRACE_SECONDS = 1.5
 
 
 class Sweeper:
     def __init__(self, store: JobStore, queue: Queue, settings: Settings) -> None:
         self._store, self._queue, self._retention = store, queue, settings.retention_seconds
-        self._trust_leases_from = 0.0
+        self._long_pause = max(settings.lease_seconds / 2, 2 * SWEEP_SECONDS)
+        self._last_write = self._trust_leases_from = 0.0
 
     def sweep(self) -> None:
-        try:
-            if time.monotonic() >= self._trust_leases_from:
-                for job_id, status in self._store.recover_expired():
-                    log("lease expired", logging.WARNING, job=job_id, status=status)
-            self._republish()
-            self._store.erase_spent_inputs()
-            if self._retention and (count := self._store.erase_older_than(self._retention)):
-                log("old jobs erased", count=count)
-        except DatabaseUnavailable:
-            self._trust_leases_from = time.monotonic() + RENEWAL_GRACE_SECONDS
-            raise
+        self._store.erase_spent_inputs()
+        # A long gap between two writes means an outage, a long lock or a machine that slept.
+        now = time.time()
+        if now - self._last_write > self._long_pause:
+            self._trust_leases_from = now + RENEWAL_GRACE_SECONDS
+        self._last_write = now
+        if now >= self._trust_leases_from:
+            for job_id, status in self._store.recover_expired():
+                log("lease expired", logging.WARNING, job=job_id, status=status)
+        self._republish()
+        if self._retention and (count := self._store.erase_older_than(self._retention)):
+            log("old jobs erased", count=count)
 
     def _republish(self) -> None:
         """Make up the ids that a lane lacks, so that a long backlog never floods the queue.

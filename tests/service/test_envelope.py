@@ -59,7 +59,7 @@ def test_a_table_is_not_taken_for_an_envelope(body):
         b'{"a": 1,}',
         b"{1: 2}",
         b'{"\xff": 1}',
-        b'{"data": [], "data": []}',
+        b'{"data": {}, "data": {}}',
     ],
 )
 def test_broken_json_is_refused(body):

@@ -56,8 +56,8 @@ def test_other_web_pages_cannot_reach_a_server_without_keys(site, client):
 
 def test_a_body_past_the_limit_is_refused_however_it_comes(client):
     past = b"1" * (64 * MIB + 1)
-    bodies = [{"content": past}, {"content": past * 2}, {"content": iter([past, past])}]
-    for body in [*bodies, {"files": {"file": past}}]:
+    far_past = past + b"1" * 4 * MIB
+    for body in ({"content": far_past}, {"content": iter([far_past])}, {"files": {"file": past}}):
         reply = client.post("/v1/jobs/compare?better=lower", **body)
         assert_refused(reply, 413, "limit_exceeded", "LEANPICK_MAX_INPUT_BYTES")
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.servers import eventually
 from worker.database import Database
 from worker.embedded_queue import EmbeddedQueue
 from worker.jobs import JobFailure, Submission
@@ -46,7 +47,7 @@ def stored_inputs(store):
 def test_an_input_is_kept_whole_until_its_job_ends(store, sources):
     claim = store.claim(submit(store, *sources))
     store.erase_spent_inputs()
-    assert store.read_input(claim) == sources
+    assert store.read_input(claim, lambda: None) == sources
     store.succeed(claim, "{}", "")
     store.erase_spent_inputs()
     assert stored_inputs(store) == 0
@@ -123,6 +124,15 @@ def test_retention_spares_unfinished_and_recent_jobs(store):
     assert store.erase_older_than(-1) == 1
     assert [job.id for job in store.newest("ada", 10, None)] == [queued]
     assert stored_inputs(store) == 1
+
+
+def test_after_a_pause_runners_may_renew_before_their_leases_count(store):
+    store.abandon(claim := store.claim(submit(store)))
+    with contextlib.closing(EmbeddedQueue(store, SETTINGS, print)) as queue:
+        sweeper = Sweeper(store, queue, SETTINGS)
+        sweeper.sweep()
+        assert store.get("ada", claim.id).status == "running"
+        assert eventually(lambda: sweeper.sweep() or store.get("ada", claim.id).status == "queued")
 
 
 def test_sweeps_republish_what_the_queue_lost_and_no_more(store):
