@@ -1,4 +1,4 @@
-"""Rerun the eight data sets of O. Solovei, "Best fit vs parsimonious model for classification problem".
+"""Rerun O. Solovei's study, "Best fit vs parsimonious model for classification problem".
 
 Run `python -m benchmarks.bic_published [REFERENCE]`. With the folder of reference data, the study's
 own figures stand in brackets. The study gives no seeds, so these are other draws of the same kind.

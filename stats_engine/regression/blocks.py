@@ -64,7 +64,7 @@ def combine(weights: Floats, design: Floats, runtime: Runtime) -> Floats:
 
 
 def in_single_precision(design: Floats, runtime: Runtime) -> Floats:
-    single = np.empty_like(design, np.float32)
+    single: Floats = np.empty_like(design, "float32")
 
     def fill(span: slice) -> None:
         single[:, span] = design[:, span]

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
-from stats_engine.regression.blocks import ONE_THREAD, combine, gram_matrix
+from stats_engine.regression.blocks import ONE_THREAD, combine, gram_matrix, map_over_rows
 from stats_engine.regression.fit import Fit
 from stats_engine.regression.likelihood import (
     SEPARATED_LOGLIK,
     Likelihood,
     flatten,
     indicators,
+    to_probabilities,
     unflatten,
 )
 from stats_engine.regression.rank import inverse_factor, whitening
@@ -119,7 +120,7 @@ def newton(likelihood: Likelihood, starts: Floats, penalty: Floats | None = None
         factor = inverse_factor(information, likelihood.jitter)
         step = factor @ gradient @ factor
         if (promise := float(step @ gradient)) < likelihood.tolerance:
-            if penalty is None and _escapes(likelihood, step, factor):
+            if penalty is None and _escapes(likelihood, weights, step, factor):
                 return Summit(weights, value, separated=True, factor=factor)
             return Summit(weights + step, value + promise / 2, factor=factor)
         for _ in range(_MOST_HALVINGS):
@@ -130,24 +131,31 @@ def newton(likelihood: Likelihood, starts: Floats, penalty: Floats | None = None
         else:
             break
         weights, value, gradient = weights + step, float(values[0]), gradients[0]
-    separated = penalty is None and _escapes(likelihood, step, factor)
+    separated = penalty is None and _escapes(likelihood, weights, step, factor)
     return Summit(weights, value, separated, converged=False, factor=factor)
 
 
-def _escapes(likelihood: Likelihood, step: Floats, factor: Floats) -> bool:
+def _escapes(likelihood: Likelihood, weights: Floats, step: Floats, factor: Floats) -> bool:
     """Whether the likelihood, though it has stopped rising, has its maximum at infinity.
 
     An estimate exists if and only if some positive weights on the rows' wrong classes balance
     the design (Stiemke's lemma). The probabilities after a linearised Newton step balance it, and
-    they are positive unless the step moves some row's log-odds by 1 or more. So a short step
+    they are positive unless the step lowers some log-probability by 1 or more. So a short step
     proves existence, with no linear programme. It proves nothing along a direction so flat that
     the jitter set the step; only rows that are fitted with certainty vary there.
     """
     if is_flat(likelihood, factor):
         return True
-    matrix = unflatten(step, likelihood.outcomes)
-    moves = combine(matrix, likelihood.design[: matrix.shape[1]], likelihood.runtime)
-    return bool(max(moves.max(), -moves.min()) > 0.4)
+    both = unflatten(np.stack([weights, step]), likelihood.outcomes)
+
+    def escapes_in(span: slice) -> bool:
+        shares, moves = both @ likelihood.design[: both.shape[-1], span]
+        first = np.exp(-to_probabilities(shares))
+        moves = np.vstack([np.zeros(len(first)), moves]) - np.vecdot(shares, moves, axis=0)
+        # A wild outlier moves far with any step, but has no part in the balance.
+        return bool(((moves < -0.4) & (np.vstack([first, shares]) > 1e-14)).any())
+
+    return any(list(map_over_rows(escapes_in, likelihood.rows, likelihood.runtime)))
 
 
 def is_flat(likelihood: Likelihood, factor: Floats) -> bool:

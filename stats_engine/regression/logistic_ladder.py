@@ -165,7 +165,13 @@ def _mark_separation(likelihood: Likelihood, summits: list[Summit]) -> None:
         return summits[index].separated
 
     top = bisect_left(summits, True, key=lambda summit: summit.complete) - 1
-    if top >= 0 and is_separated(top):
+    claimed = summits[top].loglik
+    separated = top >= 0 and is_separated(top)
+    if summits[top].loglik > claimed + 10 * ARRIVED:
+        # A wild outlier can hide a long, gentle slope from L-BFGS, here and in the rungs below.
+        for index in range(top):
+            is_separated(index)
+    if separated:
         for index in range(bisect_left(range(top), True, key=is_separated), top):
             is_separated(index)
             summits[index] = summits[index]._replace(separated=True)

@@ -2,9 +2,9 @@
 
 Without ties these are the estimators of Ross (2014) and of Kraskov, Stoegbauer and Grassberger
 (2004), as in scikit-learn. That library breaks ties with random noise, so its ranking of counts or
-zero-inflated features changes with the seed and with the order of the rows. Here the rows strictly
-inside each radius are counted instead, tied ones included, in the joint space as in the margins.
-Estimates are not clipped at zero.
+zero-inflated features changes with the seed and with the order of the rows. Here neither matters:
+for classes, all rows strictly inside each radius are counted, tied ones included; for numbers,
+ties are spread by fixed noise on sorted rows. Estimates are not clipped at zero.
 """
 
 import numpy as np
@@ -41,19 +41,19 @@ def numbers_with_classes(columns: Floats, labels: Ints) -> Floats:
 
 
 def numbers_with_numbers(x: Floats, y: Floats) -> float:
-    """The information between two columns that have the same spread."""
-    distinct, counts = np.unique(x + 1j * y, return_counts=True)
-    points = np.column_stack([distinct.real, distinct.imag])
+    """The information between two standardised columns."""
+    ordered, rows = np.sort(x + 1j * y), len(x)  # so that the order of the rows has no say
+    if rows <= NEIGHBOURS or x.min() == x.max():
+        return 0.0
+    random = np.random.default_rng(0)
+    points = np.column_stack([_off_grid(ordered.real, random), _off_grid(ordered.imag, random)])
     tree = KDTree(points, balanced_tree=False, compact_nodes=False)
-    distances, nearest = tree.query(points, NEIGHBOURS + 1, p=np.inf)
-    copies = np.append(counts, len(x))[nearest]  # the tree pads a short list with its length
-    last = (copies.cumsum(axis=1) > NEIGHBOURS).argmax(axis=1)
-    radius = distances[np.arange(len(points)), last] * _INSIDE
-    digamma = _digamma_table(len(x))
-    terms = digamma[(copies * (distances <= radius[:, None]) * (nearest < len(points))).sum(axis=1)]
-    terms -= digamma[_count_within(np.sort(x), points[:, 0], radius)]
-    terms -= digamma[_count_within(np.sort(y), points[:, 1], radius)]
-    return float(digamma[-1] + terms @ counts / len(x))
+    radius = tree.query(points, [NEIGHBOURS + 1], p=np.inf)[0][:, 0]
+    digamma = _digamma_table(rows)
+    information = digamma[rows] + digamma[NEIGHBOURS]
+    for values in points.T:
+        information -= digamma[_count_within(np.sort(values), values, radius * _INSIDE)].mean()
+    return float(information)
 
 
 def classes_with_classes(first: Ints, second: Ints) -> float:
@@ -68,6 +68,20 @@ def entropy(labels: Ints) -> float:
     counts = np.bincount(labels)
     shares = np.sort(counts[counts > 0]) / len(labels)
     return float(-shares @ np.log(shares))
+
+
+def _off_grid(values: Floats, random: np.random.Generator) -> Floats:
+    """Spread tied or evenly spaced values over the cells that they stand for.
+
+    Two unrelated columns on grids would otherwise seem to share up to 0.3 nats.
+    """
+    distinct = np.unique(values)
+    gaps = np.diff(distinct)
+    if len(distinct) == len(values) and np.count_nonzero(gaps * _INSIDE <= gaps.min()) == 1:
+        return values
+    widths = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+    offsets = random.uniform(-0.5, 0.5, len(values))
+    return np.asarray(values + widths[distinct.searchsorted(values)] * offsets)
 
 
 def _own_class_neighbours(ordered: Floats) -> tuple[Floats, Ints]:

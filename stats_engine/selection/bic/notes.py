@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from stats_engine.errors import quote, quote_all
-from stats_engine.regression.mutual_information import entropy
+from stats_engine.regression.features import leakage_notes
 from stats_engine.reports.wording import count, metric_label
 from stats_engine.results.base import Note
 from stats_engine.results.bic import BicModel
@@ -21,9 +19,6 @@ from stats_engine.selection.bic.procedure import Selection
 from stats_engine.selection.bic.stepwise import CLOSE_CALL
 from stats_engine.selection.bic.subjects import Subject
 
-#: A feature this informative alone is suspect: a share of the classes' entropy that 98% accuracy
-#: would give, or for numbers the nats of an R squared of 0.98.
-_LEAKY_SHARE, _LEAKY_NATS = 0.85, 2.0
 _EVENTS_PER_SLOPE = 10
 
 
@@ -100,7 +95,8 @@ class Findings:
 
     def notes(self) -> list[Note]:
         found = (*self._on_data(), *self._on_ladder(), *self._on_finalists())
-        return [Note(code=code, message=message) for code, message in found]
+        leaks = leakage_notes(self.subject.dataset, self.selection.terms)
+        return leaks + [Note(code=code, message=message) for code, message in found]
 
     def _on_data(self) -> Iterator[tuple[str, str]]:
         dataset, terms, plan = self.subject.dataset, self.selection.terms, self.plan
@@ -125,17 +121,6 @@ class Findings:
             )
         if dataset.classes:
             yield from self._on_classes(dataset.classes)
-        if terms.information is not None and (dataset.classes or len(terms.names) > 1):
-            limit = _LEAKY_NATS
-            if dataset.classes:
-                limit = _LEAKY_SHARE * entropy(dataset.y[plan.train].astype(np.intp))
-            if leaky := [terms.names[at] for at in np.flatnonzero(terms.information > limit)]:
-                yield (
-                    "possible_leakage",
-                    f"{quote_all(leaky)} alone predicts {quote(dataset.target)} almost perfectly."
-                    " Check for leakage: if it is derived from the target, or not known at the time"
-                    " of prediction, leave it out of 'features'.",
-                )
         if self.selection.search and self.selection.search.extended:
             yield (
                 "many_features",

@@ -49,6 +49,9 @@ def select(
         else criterion.objection(fit, size - terms.kept)
         for place, (size, fit) in enumerate(zip(sizes, fits, strict=True))
     ]
+    if terms.ordered and "redundant" in exclusions:  # what higher degrees add is round-off
+        start = exclusions.index("redundant")
+        exclusions[start:] = ["redundant"] * (len(fits) - start)
     if all(exclusions):
         raise InputError(
             f"{len(rows):,} training rows can't support a model of complexity {wanted[0]}. Lower"
