@@ -124,7 +124,10 @@ class Likelihood:
             if self.counts is not None:
                 design = design * np.sqrt(self.counts[block])
             if outcomes == 1:
-                scaled = design * np.sqrt(shares * (1 - shares))
+                roots = np.sqrt(shares * (1 - shares))[0]
+                if 3 * np.count_nonzero(roots) < 2 * len(roots):  # as near a separation
+                    design, roots = design.compress(roots > 0, axis=1), roots[roots > 0]
+                scaled = design * roots
                 return np.asarray(scaled @ scaled.T, float)
             scaled = (design[:, None] * shares).reshape(size, -1)
             information = -np.asarray(scaled @ scaled.T, float)

@@ -72,10 +72,10 @@ def _climb_all(exact: Likelihood, sizes: Ints) -> list[Summit]:
         logliks, arrived = _climb_together(guide, weights, batch, rough=guide is not exact)
         if guide is not exact:
             logliks = exact.evaluate(weights, gradients=False)[0]
-            guide = guide if arrived.all() else exact
-        if large:
-            near = logliks[-1] > -_NEAR_SEPARATION * batch[-1]
-            width = _BATCH_NEAR_SEPARATION if near else _BATCH
+        near = large and logliks[-1] > -_NEAR_SEPARATION * batch[-1]
+        width = _BATCH_NEAR_SEPARATION if near else _BATCH
+        if not (near or arrived.all()):
+            guide = exact
         for row, loglik, has_arrived, size in zip(weights, logliks, arrived, batch, strict=True):
             summit = Summit(row[:size], float(loglik))
             if not has_arrived:
