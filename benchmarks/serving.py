@@ -133,12 +133,12 @@ def _running_job(site):
     return path, child
 
 
-def workers(fits=40):
+def workers(fits=20):
     tables = [samples.curve(seed, rows=20_000) for seed in range(fits)]
 
     def batch(site, tables):
         start = time.perf_counter()
-        replies = [samples.post(site.client, "fit", t, target="y", resamples=101) for t in tables]
+        replies = [samples.post(site.client, "fit", t, target="y", resamples=300) for t in tables]
         for reply in replies:
             job = site.client.get(reply.headers["Location"], params={"wait": 60}).json()
             assert job["status"] == "succeeded"
@@ -146,12 +146,18 @@ def workers(fits=40):
 
     def time_with(count):
         with distributed(count, cores=1, short_slots=0, medium_slots=0) as site:
-            batch(site, tables[:6])
+            batch(site, tables[:4])
             return batch(site, tables)
 
     one, two = time_with(1), time_with(2)
     floor = "1.7x" + ("" if one / two >= 1.7 else " **missed**")
-    row = [f"{fits} fits of 20,000 rows", duration(one), duration(two), f"{one / two:.2f}x", floor]
+    row = [
+        f"{fits} fits, 20,000 rows, 300 resamples",
+        duration(one),
+        duration(two),
+        f"{one / two:.2f}x",
+        floor,
+    ]
     print_table(["Batch", "One worker of one core", "Two", "Ratio", "Floor"], [row])
 
 

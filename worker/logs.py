@@ -12,7 +12,9 @@ _logger = logging.getLogger("leanpick")
 
 
 def log(event: str, level: int = logging.INFO, /, **fields: object) -> None:
-    _logger.log(level, event, extra={"fields": fields})
+    if _logger.isEnabledFor(level):  # Not `Logger.log`, which walks the stack to find its caller.
+        extra = {"fields": fields}
+        _logger.handle(_logger.makeRecord(_logger.name, level, "", 0, event, (), None, extra=extra))
 
 
 def describe_crash(error: BaseException) -> list[str]:

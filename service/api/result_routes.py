@@ -25,6 +25,10 @@ router = APIRouter(
 
 # These documents hold users' text. Should any escape its quoting, it still can't run or fetch.
 INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+TAKES_A_TABLE: dict[str, Any] = {
+    "responses": problems.declared(400, 413),
+    "openapi_extra": parameters.describe_upload([ReadOptions]),
+}
 
 
 def _document(media_type: str) -> dict[str, Any]:
@@ -67,8 +71,7 @@ async def plot(request: Request, job_id: JobId, name: str) -> Response:
     "/jobs/{id}/predict",
     summary="Predict with the model that a fit selected",
     response_model=Predictions,
-    responses=problems.declared(400, 413),
-    openapi_extra=parameters.describe_upload([ReadOptions]),
+    **TAKES_A_TABLE,
 )
 async def predict(request: Request, job_id: JobId) -> Response:
     return await _from_table(request, outputs.predictions, await _result(request, job_id))
@@ -78,8 +81,7 @@ async def predict(request: Request, job_id: JobId) -> Response:
     "/columns",
     summary="List a table's columns, as a job would read them",
     response_model=Columns,
-    responses=problems.declared(400, 413),
-    openapi_extra=parameters.describe_upload([ReadOptions]),
+    **TAKES_A_TABLE,
 )
 async def columns(request: Request) -> Response:
     return await _from_table(request, outputs.columns)
