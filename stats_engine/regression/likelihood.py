@@ -96,10 +96,10 @@ class Likelihood:
             scores = product(stacked, design)
             by_model = scores.reshape(models, self.outcomes, -1)
             sums = np.zeros((models, size + 1))
-            counted = members if counts is None else members * counts
-            sums[:, 0] = scores.reshape(models, -1) @ counted.ravel()
-            logs = to_probabilities(by_model)
-            sums[:, 0] -= logs.sum(axis=1) if counts is None else logs @ counts
+            logs = by_model * members
+            logs = logs[:, 0] if self.outcomes == 1 else logs.sum(axis=1)
+            logs -= to_probabilities(by_model)
+            sums[:, 0] = logs.sum(axis=1) if counts is None else logs @ counts
             if gradients:
                 np.subtract(members, by_model, out=by_model)
                 if counts is not None:
@@ -128,9 +128,9 @@ class Likelihood:
                 if 3 * np.count_nonzero(roots) < 2 * len(roots):  # as near a separation
                     design, roots = design.compress(roots > 0, axis=1), roots[roots > 0]
                 scaled = design * roots
-                return np.asarray(scaled @ scaled.T, float)
+                return np.asarray(scaled @ scaled.T)
             scaled = (design[:, None] * shares).reshape(size, -1)
-            information = -np.asarray(scaled @ scaled.T, float)
+            information = -np.asarray(scaled @ scaled.T)
             own = scaled @ design.T
             for outcome in range(outcomes):
                 information[outcome::outcomes, outcome::outcomes] += own[outcome::outcomes]

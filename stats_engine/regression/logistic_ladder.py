@@ -22,14 +22,13 @@ from stats_engine.runtime import Runtime
 #: log-likelihood good to a few millionths.
 ARRIVED = 1e-5
 _ROUNDS, _STEPS_PER_ROUND = 4, 12
-#: Near a separation neighbouring rungs differ widely, so fewer can share a Hessian.
-_BATCH, _BATCH_NEAR_SEPARATION = 16, 8
+#: The rungs that share a Hessian: more once it is costly, and fewer near a separation, where
+#: neighbours differ widely.
+_BATCH, _WIDE_BATCH, _BATCH_NEAR_SEPARATION = 16, 32, 12
 #: Separation is near when minus the log-likelihood falls under this for each parameter.
-_NEAR_SEPARATION = 0.6
+_NEAR_SEPARATION = 0.8
 #: From this many numbers in the design, time goes to arithmetic and no longer to calls.
 _LARGE = 100_000
-#: Large weights leave this much round-off in a log-likelihood of single precision.
-_ROUGH_SLACK = 0.05
 
 
 def logistic_ladder(
@@ -73,7 +72,8 @@ def _climb_all(exact: Likelihood, sizes: Ints) -> list[Summit]:
         if guide is not exact:
             logliks = exact.evaluate(weights, gradients=False)[0]
         near = large and logliks[-1] > -_NEAR_SEPARATION * batch[-1]
-        width = _BATCH_NEAR_SEPARATION if near else _BATCH
+        width = _WIDE_BATCH if batch[-1] > 2 * _WIDE_BATCH else _BATCH
+        width = _BATCH_NEAR_SEPARATION if near else width
         if not (near or arrived.all()):
             guide = exact
         for row, loglik, has_arrived, size in zip(weights, logliks, arrived, batch, strict=True):
@@ -107,7 +107,7 @@ def _climb_together(
             if rough and is_flat(likelihood, factor):
                 break
             free = np.arange(width) < sizes[active, None]
-            slopes = gradients[active, :width] @ factor.T * free
+            slopes = gradients[active, :width].astype(factor.dtype) @ factor.T * free
             history: list[tuple[Floats, Floats, Floats]] = []
             reach = np.ones((len(active), 1))
         directions = _quasi_newton(slopes, history)
@@ -129,11 +129,11 @@ def _climb_together(
             )
             history = [(move[going], turn[going], dual[going]) for move, turn, dual in history]
         values, found = likelihood.evaluate(trials)
-        new_slopes = found @ factor.T * free
+        new_slopes = found.astype(factor.dtype) @ factor.T * free
         turns = slopes - new_slopes
         bends = np.vecdot(directions, turns, keepdims=True)
         history.append((directions, turns, 1 / np.where(bends > 0, bends, np.inf)))
-        rose = values > logliks[active] - likelihood.tolerance - _ROUGH_SLACK * rough
+        rose = values > logliks[active] - likelihood.tolerance
         risen = active[rose]
         weights[risen, :width], gradients[risen, :width] = trials[rose], found[rose]
         logliks[risen], slopes[rose] = values[rose], new_slopes[rose]

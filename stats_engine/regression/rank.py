@@ -48,11 +48,12 @@ def inverse_factor(matrix: Floats, jitter: float) -> Floats:
 
     The jitter grows until round-off no longer makes the matrix indefinite.
     """
+    factorise, invert = lapack.get_lapack_funcs(("potrf", "trtri"), dtype=matrix.dtype)
     while True:
         shifted = matrix.copy()
         shifted.flat[:: len(matrix) + 1] += jitter
-        factor, failed_at = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
+        factor, failed_at = factorise(shifted.T, lower=True, overwrite_a=True)
         if not failed_at:
-            inverse: Floats = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+            inverse: Floats = invert(factor, lower=True, overwrite_c=True)[0]
             return inverse
         jitter *= 100
