@@ -3,7 +3,7 @@
     python -m benchmarks.gate_calibration [--trials 4000] [--seed 7]
 
 Each setting is run for several pairs of learners, and the table gives the worst pair's rates. The
-corrections were tuned on other worlds and seeds.
+corrections were tuned on other worlds.
 """
 
 import argparse
