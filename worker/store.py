@@ -34,8 +34,12 @@ IS_QUEUED = jobs.c.status == sa.literal_column("'queued'")
 IS_RUNNING = jobs.c.status == sa.literal_column("'running'")
 IS_THE_JOB = jobs.c.id == sa.bindparam("job_id")
 IS_OWNED = IS_THE_JOB & (jobs.c.owner == sa.bindparam("job_owner"))
+#: Hides the status from its index, which a planner would search in place of the primary key.
+ITS_STATUS = sa.literal_column("(status || '')", sa.Text)
 #: The fence: once a job is cancelled, erased or claimed again, the old claim can write nothing.
-IS_CLAIMED = IS_THE_JOB & IS_RUNNING & (jobs.c.attempt == sa.bindparam("claimed_attempt"))
+IS_CLAIMED = sa.and_(
+    IS_THE_JOB, ITS_STATUS == "running", jobs.c.attempt == sa.bindparam("claimed_attempt")
+)
 
 
 class QueueFull(Exception):
@@ -65,7 +69,7 @@ class JobStore:
         self._get = sa.select(*JOB).where(IS_OWNED)
         self._claim = (
             jobs.update()
-            .where(IS_THE_JOB, IS_QUEUED)
+            .where(IS_THE_JOB, ITS_STATUS == "queued")
             .values(status="running", attempt=jobs.c.attempt + 1, host=self._host)
             .values(started_at=now, lease_until=lease)
             .returning(jobs.c.id, jobs.c.attempt, jobs.c.kind, jobs.c.options, jobs.c.small_input)
