@@ -165,6 +165,7 @@ class Classes:
         return table
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def sum_to_one(columns: Sequence[Column]) -> bool:
     total = sum(column.values / (100 if column.percent else 1) for column in columns)
     return not (np.abs(total - 1) > _SUM_TOLERANCE).any()

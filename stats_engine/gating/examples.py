@@ -95,6 +95,8 @@ class Examples:
             if self.options.group and column is self.shared("group")[1]:
                 column = column.as_text()
             column.require_clean()
+            if (np.abs(column.values) > _LARGEST).any():
+                require_computable(column.values, f"column {quote(column.name)}")
             gaps = np.isnan(column.values)[side.rows]
             if gaps.any() and not first_gap:
                 place = side.place(int(gaps.argmax()))
@@ -164,7 +166,7 @@ def require_times(column: Column) -> None:
 
 
 def require_computable(values: Floats, what: str) -> None:
-    largest = np.abs(values).max()
+    largest = np.fmax.reduce(np.abs(values), axis=None)
     if largest and not 1 / _LARGEST < largest < _LARGEST:
         raise InputError(
             f"The largest value of {what} is {largest:.3g}, too far from 1 to compute with. Rescale"

@@ -39,6 +39,7 @@ class StudentGaps:
 
         return self.gap - reach(self.fall), self.gap + reach(self.rise)
 
+    @np.errstate(over="ignore")  # an infinite t is a certainty
     def chance_above(self, value: float) -> Floats:
         distance = self.gap - value
         slope = np.where(distance > 0, self.fall, self.rise)
@@ -73,7 +74,8 @@ class ProportionGaps:
         middle = np.zeros((2, len(self.lost)))
         for step in range(1, _BISECTIONS):
             middle += np.where(self._score(middle) > wanted, 0.5**step, -(0.5**step))
-        return middle[0] * self.unit, middle[1] * self.unit
+        lower, upper = middle * self.unit
+        return np.minimum(lower, self.gap), np.maximum(upper, self.gap)
 
     def chance_above(self, value: float) -> Floats:
         if abs(value) >= self.unit:

@@ -30,7 +30,10 @@ def margin_in_units(margin: float | str, reference_mean: float, *, percent: bool
             f" Give it in points, without the sign: {number:g}, or"
             f" {abs(reference_mean) * number / 100:.4g} for that share of the mean."
         )
-    return abs(reference_mean) * number / 100
+    in_units = abs(float(reference_mean)) * (number / 100)
+    if np.isinf(in_units):
+        raise InputError(f"A margin of {margin} is too large to compute with. Lower it.")
+    return in_units
 
 
 def gap_bounds(
@@ -75,7 +78,7 @@ def _worth(design: Design, rows: int) -> tuple[float, int]:
     """
     if not design.overlap:
         return rows, rows - 1
-    one_pass = 1 + 1 / design.overlap
+    one_pass = 1 + 1 / max(design.overlap, 1e-12)
     divisor = 3.0
     if design.name == "bootstrap":  # its rows already spread more, by the noise of the draw
         divisor = 2.25

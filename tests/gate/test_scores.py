@@ -257,3 +257,5 @@ def test_predictions_are_not_taken_for_scores(examples):
 def test_scores_too_large_to_square_are_refused():
     with pytest.raises(InputError, match="too far from 1"):
         on_folds({"v1": [1.0, 2, 3], "v2": [1, 1e200, 3]})
+    with pytest.raises(InputError, match="too large to compute with"):
+        on_folds({"v1": [1e9, 2, 3], "v2": [1, 2, 3]}, margin="1e306%")
