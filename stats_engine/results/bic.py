@@ -97,8 +97,8 @@ class BicResult(Result):
     m2: Finalist | None
     #: M1, after adding or dropping one feature at a time while the criterion falls.
     m3: Finalist
-    #: For "no candidate feature helps", allowing for the search; None when M3 has no candidate.
-    evidence_p: float | None
+    #: For "no candidate feature helps", allowing for the search: an upper bound.
+    evidence_p: float
     steps: list[Step]
     models: list[BicModel]
     #: In the order in which they enter the ladder.

@@ -219,8 +219,18 @@ def test_an_explicit_split_is_kept_on_a_small_set(make_table):
         ({"folds": 3, "time": "x1"}, "future"),
         ({"metric": "mse"}, "accuracy, log_loss, auc"),
         ({"family": "polynomial", "engine": "bic", "ranking": "given"}, "'ranking'"),
+        ({"family": "polynomial", "engine": "bic", "keep": "x0"}, "'keep'"),
     ],
 )
 def test_options_that_would_be_ignored_are_refused(make_table, options, message):
     with pytest.raises(InputError, match=message):
         fit(make_table(100, 3, [1]), **options)
+
+
+def test_a_real_effect_that_costs_too_many_levels_is_not_called_absent():
+    random = np.random.default_rng(0)
+    level = random.integers(30, size=2000)
+    result = fit({"shop": [f"s{code}" for code in level], "y": random.normal(0.5 * (level < 15))})
+    assert result.verdict.features == []
+    assert result.evidence_p < 1e-6
+    assert "still related" in result.verdict.summary

@@ -48,12 +48,11 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
     standings = Standings(subject, selection, scoring, judging, metric)
 
     independent = look_independent(dataset, selection, plan.train)
-    validation, p = standings.m3.validation, None
-    if len(selection.m3.terms) > terms.kept:
-        p = evidence_p(selection, judging, validation, independent=independent)
+    validation = standings.m3.validation
+    p = evidence_p(selection, judging, validation, independent=independent)
     # A cross-validation of few rows misses too many true findings to overrule the evidence.
     refuted = validation is not None and validation.ill_fitted and validation.method == "holdout"
-    stands = p is not None and p <= options.alpha and not refuted
+    stands = len(selection.m3.terms) > terms.kept and p <= options.alpha and not refuted
     chosen = (
         selection.m3 if stands else Model(list(range(terms.kept)), selection.criterion.baseline)
     )

@@ -34,6 +34,8 @@ def evidence_p(
     selection: Selection, held_out: HeldOut | None, m3: Validation | None, *, independent: bool
 ) -> float:
     """An upper bound on the p-value, from the training rows and the held-out ones."""
+    if len(selection.m3.terms) == selection.terms.kept:
+        return _all_features_p(selection) if independent else 1.0
     if held_out is None or m3 is None:
         return _training_p(selection)
     # With kept features, M3's validation may show only that those predict.

@@ -29,8 +29,8 @@ class Findings:
     selection: Selection
     standings: Standings
     metric: str
-    #: For "no candidate helps"; None if M3 has none.
-    evidence_p: float | None
+    #: For "no candidate helps".
+    evidence_p: float
     #: Whether the verdict is M3.
     stands: bool
     #: False if the rows cluster by group, or follow one another in time.
@@ -75,6 +75,13 @@ class Findings:
         if len(terms.names) == terms.kept or self.subject.sizes[-1] == terms.kept:
             names = quote_all(terms.names[: terms.kept]) or "the intercept alone"
             return f"Selected the model with {names}: the options leave no other to choose."
+        if m3.complexity == terms.kept and self.evidence_p <= self.subject.options.alpha:
+            return (
+                f"No candidate feature is worth its parameters by {self._criterion}, so the model"
+                f" without them is selected. Together they are still related to {target} (p ="
+                f" {self.evidence_p:.2g}): the effects are small, or spread over many levels. Merge"
+                " rare levels, or try criterion 'aic' or family 'ridge'."
+            )
         opening = (
             f"There is not enough evidence that the other features add to"
             f" {quote_all(terms.names[: terms.kept])} in predicting {target}, so the model with"
@@ -83,7 +90,7 @@ class Findings:
             else f"There is not enough evidence that these features predict {target}, so the"
             " intercept-only model is selected."
         )
-        if self.evidence_p is None:
+        if m3.complexity == terms.kept:
             return f"{opening} None of them lowers the {self._criterion}."
         found = m3.name if terms.ordered else quote_all(m3.features[terms.kept :])
         reason = (

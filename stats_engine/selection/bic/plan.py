@@ -95,9 +95,10 @@ def _check(dataset: Dataset, options: FitOptions, design: str | None) -> None:
             raise InputError(
                 f"'{option}' belongs to design '{owner}', but the design is '{design}'."
             )
-    if options.family == "polynomial" and options.ranking == "given":
+    if options.family == "polynomial" and (options.keep or options.ranking == "given"):
         raise InputError(
-            "'ranking' orders features, but a polynomial's rungs are degrees. Drop it."
+            f"'{'keep' if options.keep else 'ranking'}' steers a choice among features, but a"
+            " polynomial has them all, and only its degree is chosen. Drop it."
         )
 
 
