@@ -69,6 +69,7 @@ class Client:
         return self._await_result(self._request("GET", f"/v1/jobs/{job_id}"), None)
 
     def predict(self, job_id: str, source: bytes, options: Mapping[str, str]) -> str:
+        self.result(job_id)  # waits for a job that has yet to end
         path = f"/v1/jobs/{job_id}/predict"
         return json.dumps(self._upload(path, [source], options, {}, read_seconds=3600))
 

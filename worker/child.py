@@ -33,17 +33,16 @@ def main() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with contextlib.suppress(OSError):  # Linux only: when memory runs out, this process goes first
         Path("/proc/self/oom_score_adj").write_text("1000")
-    with contextlib.suppress(EOFError, ConnectionError):
+    with contextlib.suppress(ConnectionError):  # The parent is gone.
         while True:
-            _parent.poll(None)
             _parent.send(_answer())
 
 
 def _answer() -> tuple[str, object]:
     global _last_report
-    _last_report = time.monotonic()
     try:
         function, arguments = _parent.recv()
+        _last_report = time.monotonic()
         return "done", function(*arguments)
     except InputError as error:
         return "limit_exceeded" if isinstance(error, LimitError) else "invalid_input", str(error)

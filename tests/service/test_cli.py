@@ -40,16 +40,12 @@ def test_json_from_standard_input_is_the_librarys_result(settings, examples):
     assert json.loads(run.stdout) == expected.model_dump(mode="json")
 
 
-def test_a_saved_fit_reports_and_predicts(settings, tmp_path):
+def test_a_saved_fit_reports_and_predicts(tmp_path):
     (tmp_path / "curve.csv").write_bytes(curve())
     flags = ["--target", "y", "--features", "x", "--extrapolate", "--format", "json"]
-    leanpick(
-        "fit", "curve.csv", *flags, "-o", "fit.json", cwd=tmp_path, settings=settings, check=True
-    )
+    leanpick("fit", "curve.csv", *flags, "-o", "fit.json", cwd=tmp_path, check=True)
     result = json.loads((tmp_path / "fit.json").read_text())
     assert result["settings"]["extrapolate"] is True
-    if settings:
-        return
     assert result["verdict"]["selected"] in leanpick("report", tmp_path / "fit.json").stdout
     run = leanpick("predict", tmp_path / "fit.json", "-", input="x\n1\n9\n")
     header, inside, outside = (line.split(",") for line in run.stdout.splitlines())
@@ -60,9 +56,9 @@ def test_a_saved_fit_reports_and_predicts(settings, tmp_path):
 
 def test_a_job_on_a_server_reports_and_predicts(embedded_site, remote):
     job = embedded_site.client.post("/v1/jobs/fit?target=y", content=curve()).json()
-    assert "degree" in leanpick("report", job["id"], settings=remote).stdout
     run = leanpick("predict", job["id"], "-", "--format", "json", input="x\n1\n", settings=remote)
     assert json.loads(run.stdout)["predictions"] == pytest.approx([-1], abs=0.2)
+    assert "degree" in leanpick("report", job["id"], settings=remote).stdout
 
 
 def test_a_gates_exit_code_is_its_decision(remote, examples):
