@@ -18,7 +18,7 @@ import autorank
 import pandas as pd
 import psutil
 
-from benchmarks.timing import Race, duration, print_table, run_races, seconds
+from benchmarks.timing import Race, duration, print_table, run_races, seconds, versus_floor
 from tests.servers import distributed, embedded, eventually, leanpick, scratch_folder
 from tests.service import samples
 
@@ -150,7 +150,7 @@ def workers(fits=20):
             return batch(site, tables)
 
     one, two = time_with(1), time_with(2)
-    floor = "1.7x" + ("" if one / two >= 1.7 else " **missed**")
+    floor = versus_floor(one / two, 1.7)
     row = [
         f"{fits} fits, 20,000 rows, 300 resamples",
         duration(one),
