@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from stats_engine.datasets.copies import group_copies
 from stats_engine.datasets.dataset import Dataset, read_dataset
 from stats_engine.errors import InputError, LimitError
 from stats_engine.families import build_ladder
+from stats_engine.families.swings import mark_swings
 from stats_engine.metrics import METRICS
 from stats_engine.options.fit import FamilyName, FitOptions
 from stats_engine.parallel import single_threaded_blas
@@ -46,9 +48,14 @@ def run_fit(
     }
     options = options.model_copy(update=resolved)
     with single_threaded_blas():
+        result: RepeatedMeasuresResult | BicResult
         if options.engine == "bic":
-            return run_bic(dataset, options, runtime, sha256=sha256)
-        return _repeated_measures(family, dataset, options, runtime, sha256)
+            result = run_bic(dataset, options, runtime, sha256=sha256)
+        else:
+            result = _repeated_measures(family, dataset, options, runtime, sha256)
+        assert result.model
+        model, notes = mark_swings(result.model, dataset)
+    return result.model_copy(update={"model": model, "notes": result.notes + notes})
 
 
 def _family(dataset: Dataset, options: FitOptions) -> FamilyName:
@@ -89,6 +96,8 @@ def _repeated_measures(
 ) -> RepeatedMeasuresResult:
     if options.criterion != "bic":
         raise InputError("'criterion' belongs to engine 'bic'. Drop it, or set that engine.")
+    if dataset.groups is None and dataset.periods is None and options.design != "time_series":
+        dataset = group_copies(dataset)
     metric, design = _metric(dataset, options), _design(dataset, options)
     extrapolate = options.extrapolate or design.name == "time_series"
     ladder = build_ladder(family, dataset, options)

@@ -7,7 +7,12 @@ from typing import Any
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
-from stats_engine.datasets.features import candidate_features, missing_value_notes, usable_features
+from stats_engine.datasets.features import (
+    candidate_features,
+    informative_gap_notes,
+    missing_value_notes,
+    usable_features,
+)
 from stats_engine.datasets.target import encode_target
 from stats_engine.errors import InputError, quote
 from stats_engine.options.fit import FitOptions, Task
@@ -79,18 +84,26 @@ def read_dataset(table: Table, options: FitOptions) -> Dataset:
         [_take(column, rows) for column in candidates],
         kept_names,
         named=options.features is not None,
+        table_rows=table.row_count,
     )
+    used = np.arange(len(rows))  # positions in `rows`
     if len(features) == 1 and features[0].kind != "text":
-        rows, dropped = _rows_with(table.column(features[0].name, "features"), rows, "only feature")
+        used, dropped = _rows_with(features[0], used, "only feature")
         notes += dropped
     if time is not None:
         if time.kind == "text":
             raise InputError(f"'time': column {quote(time.name)} holds neither numbers nor dates.")
-        rows = rows[_complete(time, rows, table, "time").argsort(kind="stable")]
-    by_name = {column.name: column for column in candidates}
-    features = [_take(by_name[feature.name], rows) for feature in features]
+        used = used[_complete(time, rows[used], table, "time").argsort(kind="stable")]
+        if time not in candidates and options.features is None:
+            message = (
+                f"{quote(time.name)} only orders the rows. To fit a trend, name it in 'features'."
+            )
+            notes.append(Note(code="time_not_a_feature", message=message))
+    rows, features = rows[used], [_take(feature, used) for feature in features]
 
     y, classes, target_notes = encode_target(_take(target, rows), options)
+    feature_notes += missing_value_notes(features)
+    feature_notes += informative_gap_notes(features, y, classes=bool(classes))
     return Dataset(
         target=target.name,
         y=y,
@@ -99,7 +112,7 @@ def read_dataset(table: Table, options: FitOptions) -> Dataset:
         keep=tuple(index for index, column in enumerate(features) if column.name in kept_names),
         groups=None if group is None else _codes(_complete(group.as_text(), rows, table, "group")),
         periods=None if time is None else _codes(time.values[rows]),
-        notes=(*table.notes, *notes, *feature_notes, *missing_value_notes(features), *target_notes),
+        notes=(*table.notes, *notes, *feature_notes, *target_notes),
     )
 
 

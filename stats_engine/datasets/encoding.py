@@ -48,6 +48,7 @@ def _learn_number(column: Column, rows: Rows, to_unit_range: bool) -> NumberInpu
         scale=scale or 1.0,
         low=low,
         high=high,
+        unit=column.unit,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stats_engine.arrays import Floats
 from stats_engine.datasets.encoding import MOST_LEVELS
 from stats_engine.datasets.target import require_moderate
 from stats_engine.errors import InputError, quote, quote_all
@@ -12,7 +13,9 @@ from stats_engine.options.fit import FitOptions
 from stats_engine.results.base import Note
 from stats_engine.tables.table import Column, Table
 
-_IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|uuid)$|^unnamed)|[a-z](Id|ID)$")
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|uuid)$|^(index|key|unnamed.*)$)|[a-z](Id|ID)$"
+)
 _TIME_NAME = re.compile(r"(?i)^[tx]$|year|month|week|day|hour|time|period|epoch|step")
 
 
@@ -37,13 +40,17 @@ def candidate_features(
 
 
 def usable_features(
-    candidates: Sequence[Column], keep: set[str], *, named: bool
+    candidates: Sequence[Column], keep: set[str], *, named: bool, table_rows: int
 ) -> tuple[list[Column], list[Note]]:
     """Leave out constants and identifiers. `named` says that the user listed the candidates."""
+    # In a column of codes, A12 among numbers is no fault.
+    candidates = [
+        column.as_text() if column.fault and _IDENTIFIER_NAME.search(column.name) else column
+        for column in candidates
+    ]
     for column in candidates:
-        if not _IDENTIFIER_NAME.search(column.name):  # codes such as A12 among numbers are no fault
-            column.require_clean()
-    constant = [column.name for column in candidates if not column.fault and _is_constant(column)]
+        column.require_clean()
+    constant = [column.name for column in candidates if _is_constant(column)]
     if forced := keep.intersection(constant):
         raise InputError(
             f"'keep': {quote_all(sorted(forced))} never varies, so it can't be fitted."
@@ -54,7 +61,9 @@ def usable_features(
     identifiers = [
         column.name
         for column in varying
-        if len(varying) > 1 and column.name not in keep and _is_identifier(column, named=named)
+        if len(varying) > 1
+        and column.name not in keep
+        and _is_identifier(column, table_rows, named=named)
     ]
     features = [column for column in varying if column.name not in identifiers]
     if not features:
@@ -63,7 +72,6 @@ def usable_features(
             " predictors in 'features'."
         )
     for column in features:
-        column.require_clean()
         if column.kind != "text":
             require_moderate(column)
     notes = []
@@ -103,6 +111,23 @@ def missing_value_notes(features: Sequence[Column]) -> list[Note]:
     ]
 
 
+def informative_gap_notes(features: Sequence[Column], y: Floats, *, classes: bool) -> list[Note]:
+    """A median in a gap hides that the value was missing, which may be what predicts the target."""
+    telling = []
+    for column in features:
+        gaps = np.isnan(column.values)
+        if column.kind != "text" and gaps.any():
+            outcomes = [y == label for label in np.unique(y)] if classes else [y]
+            strength = max(abs(np.corrcoef(gaps, outcome)[0, 1]) for outcome in outcomes)
+            if strength > max(0.2, 4 / np.sqrt(len(y))):
+                telling.append(column.name)
+    message = (
+        f"Whether {quote_all(telling)} is missing is itself related to the target, and filling the"
+        " gaps hides that. Add a yes/no column that says where it is missing."
+    )
+    return [Note(code="informative_gaps", message=message)] if telling else []
+
+
 def _is_constant(column: Column) -> bool:
     values = column.values
     if np.fmax.reduce(values) > np.fmin.reduce(values):
@@ -112,17 +137,15 @@ def _is_constant(column: Column) -> bool:
     return column.kind != "text" or bool(gaps.all() or not gaps.any())
 
 
-def _is_identifier(column: Column, *, named: bool) -> bool:
+def _is_identifier(column: Column, table_rows: int, *, named: bool) -> bool:
     values = column.values
     if column.kind == "text":
         filled = np.count_nonzero(~np.isnan(values))
         return len(column.levels) == len(values) or len(column.levels) > max(20, filled / 2)
-    if column.fault:
-        return not named
     if named or column.kind == "date" or not (values == values.round()).all():
         return False
     distinct = len(np.unique(values))
     if _IDENTIFIER_NAME.search(column.name):
         return distinct > len(values) / 2
-    is_counter = distinct == len(values) == np.ptp(values) + 1
+    is_counter = distinct == len(values) and values.min() >= 0 and values.max() <= table_rows
     return bool(is_counter and not _TIME_NAME.search(column.name))

@@ -7,7 +7,7 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.families.ladder import Ladder, Rung, complexity_range
 from stats_engine.options.fit import FitOptions
 from stats_engine.regression.blocks import ONE_THREAD
-from stats_engine.regression.features import feature_terms, leakage_notes
+from stats_engine.regression.features import feature_terms
 from stats_engine.regression.refit import refit_features
 from stats_engine.regression.terms import predictions
 from stats_engine.resampling.splits import Split
@@ -42,8 +42,7 @@ class FeatureLadder(Ladder):
         rows = np.arange(self.dataset.row_count)
         terms = feature_terms(self.dataset, self.options, rows, ONE_THREAD)
         names = terms.names[: rung.complexity]
-        model, notes = refit_features(self.dataset, names, self.options.alpha, ONE_THREAD)
-        return model, leakage_notes(self.dataset, terms) + notes
+        return refit_features(self.dataset, names, self.options.alpha, ONE_THREAD)
 
 
 build = FeatureLadder

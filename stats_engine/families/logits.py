@@ -1,14 +1,15 @@
 """Logistic regression on a basis too ill-conditioned to be used as it stands."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
 from stats_engine.families.least_squares import NestedFit
+from stats_engine.regression.blocks import ONE_THREAD
 from stats_engine.regression.fit import Fit
 from stats_engine.regression.logistic import fit_logistic
+from stats_engine.regression.logistic_ladder import logistic_ladder
 from stats_engine.results.base import Note
 
 SEPARATION = Note(
@@ -18,26 +19,29 @@ SEPARATION = Note(
 )
 
 
-def nested_logits(
-    table: Floats, nested: NestedFit, sizes: Iterable[int], y: Floats, classes: int, counts: Ints
-) -> Iterator[Fit]:
-    """For each size, the fit on that many of `nested.columns`, with weights on those columns.
-
-    `table` has shape (rows, columns) and starts with ones; `nested` is its least-squares fit.
-    """
+def fit_logits(table: Floats, nested: NestedFit, y: Floats, classes: int, counts: Ints) -> Fit:
+    """The fit on `nested.columns` of `table` (rows, columns), whose first column is all ones."""
     rows = np.flatnonzero(counts)
-    change = nested.inverse / nested.inverse[0, 0]  # orthogonal columns, the first still all ones
-    design = change.T @ table[np.ix_(rows, nested.columns)].T
-    labels, weights = y[rows].astype(np.intp), counts[rows].astype(float)
-    start = None
-    for size in sizes:
-        fit = fit_logistic(design[:size], labels, classes, counts=weights, start=start)
-        start, back = fit.weights, change[:size, :size]
-        yield replace(fit, weights=fit.weights @ back.T, covariance=_carry(fit, back))
+    design, change = _orthogonal(table, nested, rows)
+    fit = fit_logistic(design, y[rows].astype(np.intp), classes, counts=counts[rows].astype(float))
+    covariance = None
+    if fit.covariance is not None and not fit.separated:
+        blocks = np.kron(np.eye(classes - 1), change)
+        covariance = blocks @ fit.covariance @ blocks.T
+    return replace(fit, weights=fit.weights @ change.T, covariance=covariance)
 
 
-def _carry(fit: Fit, back: Floats) -> Floats | None:
-    if fit.covariance is None or fit.separated:
-        return None
-    blocks = np.kron(np.eye(len(fit.weights)), back)
-    return np.asarray(blocks @ fit.covariance @ blocks.T)
+def logit_path(
+    table: Floats, nested: NestedFit, sizes: Ints, y: Floats, classes: int, rows: Ints
+) -> list[Floats]:
+    """For each size, the weights of the fit on so many of `nested.columns`. `rows` may repeat."""
+    design, change = _orthogonal(table, nested, rows)
+    normalise = np.eye(len(design)) / np.sqrt(len(rows))
+    fits = logistic_ladder(design, normalise, sizes, y[rows].astype(np.intp), classes, ONE_THREAD)
+    return [fit.weights @ change.T for fit in fits]
+
+
+def _orthogonal(table: Floats, nested: NestedFit, rows: Ints) -> tuple[Floats, Floats]:
+    """Orthogonal columns, the first still all ones, and the matrix that made them."""
+    change = nested.inverse / nested.inverse[0, 0]
+    return change.T @ table[np.ix_(rows, nested.columns)].T, change

@@ -27,7 +27,7 @@ from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, NumberInput, PolynomialModel
-lazy from stats_engine.families.logits import SEPARATION, nested_logits
+lazy from stats_engine.families.logits import SEPARATION, fit_logits, logit_path
 
 _TOP_DEGREE, _MOST_DEGREE = 25, 100
 _MOST_TERMS = 4000
@@ -111,10 +111,11 @@ class PolynomialLadder(Ladder):
         held = basis.table[np.ix_(split.test, fit.columns[1:])].T
         shape = (len(self.rungs), len(split.test), len(self.dataset.classes))
         probabilities, rungs = np.full(shape, np.nan), np.flatnonzero(sizes)
-        fits = nested_logits(basis.table, fit, sizes[rungs], self.dataset.y, shape[2], split.counts)
-        for rung, logits in zip(rungs, fits, strict=True):
-            columns = held[: sizes[rung] - 1]
-            probabilities[rung] = apply_weights(logits.weights, columns, classes=True)
+        if len(rungs):
+            y, train = self.dataset.y, split.train
+            path = logit_path(basis.table, fit, sizes[rungs], y, shape[2], train)
+            for rung, weights in zip(rungs, path, strict=True):
+                probabilities[rung] = apply_weights(weights, held, classes=True)
         return probabilities
 
     def refit(self, rung: Rung) -> tuple[PolynomialModel, list[Note]]:
@@ -126,7 +127,7 @@ class PolynomialLadder(Ladder):
         terms = [basis.terms[column - 1] for column in fit.columns[1:]]
         if dataset.classes:
             classes = len(dataset.classes)
-            (logits,) = nested_logits(basis.table, fit, [size], dataset.y, classes, counts)
+            logits = fit_logits(basis.table, fit, dataset.y, classes, counts)
             weights, covariance, df = logits.weights, logits.covariance, None
             notes = [SEPARATION] if logits.separated else []
         else:

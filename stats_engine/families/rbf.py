@@ -18,7 +18,7 @@ from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, RbfModel
-lazy from stats_engine.families.logits import SEPARATION, nested_logits
+lazy from stats_engine.families.logits import SEPARATION, fit_logits
 
 _TOP_UNITS, _TOP_UNITS_IN_SPACE, _MOST_UNITS = 25, 100, 500
 #: Singular values below this share of the largest are dropped. Keeping smaller ones would give
@@ -112,7 +112,7 @@ class RbfLadder(Ladder):
             return Network(centers, width, _solve(factor[:, :-1], factor[:, -1], y.mean()))
         nested = nested_fit(factor)
         classes = len(self.dataset.classes)
-        (fit,) = nested_logits(table, nested, [len(nested.columns)], y, classes, counts)
+        fit = fit_logits(table, nested, y, classes, counts)
         weights = np.zeros((classes - 1, 1 + len(centers)))
         weights[:, nested.columns] = fit.weights
         return Network(centers, width, weights, fit.separated)

@@ -1,6 +1,7 @@
 """What the families that scikit-learn fits have in common."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any, Literal
 
 from stats_engine.arrays import Floats
@@ -36,12 +37,21 @@ class RecipeLadder(Ladder):
         # These estimators work far harder for each number than a least-squares fit does.
         return 4 * super().task_size
 
+    @cached_property
+    def _target_units(self) -> tuple[float, float]:
+        """scikit-learn's trees stop splitting on a target that is tiny, or far from zero."""
+        mean, spread = float(self.dataset.y.mean()), float(self.dataset.y.std())
+        is_usual = 1e-3 < spread < 1e12 and abs(mean) < 1e3 * spread
+        return (0, 1) if is_usual or self.dataset.classes else (mean, spread)
+
     def predict(self, split: Split) -> Floats:
         features = self.dataset.features
         inputs = learn_inputs(features, split.train)
         train, test = (encode(inputs, features, rows).T for rows in (split.train, split.test))
         with single_threaded_openmp():
-            return self.predict_encoded(train, self.dataset.y[split.train], test)
+            center, scale = self._target_units
+            y = (self.dataset.y[split.train] - center) / scale
+            return self.predict_encoded(train, y, test) * scale + center
 
     def refit(self, rung: Rung) -> tuple[Recipe, list[Note]]:
         recipe = Recipe(
@@ -50,6 +60,8 @@ class RecipeLadder(Ladder):
             family=self.family,
             estimator=self.estimator_stem + ("Classifier" if self.dataset.classes else "Regressor"),
             parameters=self.parameters(rung),
+            target_center=self._target_units[0],
+            target_scale=self._target_units[1],
         )
         counts_votes = self.dataset.classes and self.family != "boosting"
         return recipe, [_ZERO_VOTES] if counts_votes and self.options.metric in (

@@ -1,8 +1,8 @@
 """The options of `fit`."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from stats_engine.options.base import InferenceOptions, Names, RuleName
 from stats_engine.options.reading import ReadOptions
@@ -12,6 +12,12 @@ type FamilyName = Literal[
     "polynomial", "rbf", "linear", "logistic", "tree", "knn", "ridge", "lasso", "boosting"
 ]
 type FitMetric = Literal["mse", "rmse", "mae", "log_loss", "error_rate", "accuracy", "brier", "auc"]
+
+_SPELLINGS = {"roc_auc": "auc", "logloss": "log_loss", "brier_score": "brier"}
+
+
+def _usual_spelling(name: Any) -> Any:
+    return _SPELLINGS.get(name.lower(), name.lower()) if isinstance(name, str) else name
 
 
 class FitOptions(ReadOptions, InferenceOptions):
@@ -36,7 +42,7 @@ class FitOptions(ReadOptions, InferenceOptions):
     design: Literal["bootstrap", "kfold", "holdout", "time_series"] | None = Field(
         None, description="The resampling to run (default: bootstrap; time_series with 'time')."
     )
-    metric: FitMetric | None = Field(
+    metric: Annotated[FitMetric | None, BeforeValidator(_usual_spelling)] = Field(
         None, description="The held-out score (default: mse; classes: log_loss)."
     )
     rule: RuleName = Field("guarded", description="The rule that selects.")

@@ -44,7 +44,10 @@ def predictions_csv(answer: Predictions) -> str:
     header = ["prediction", *(f"p_{name}" for name in answer.classes or ()), "outside_range"]
     shares: Iterable[list[float]] = answer.probabilities or repeat([])
     rows = zip(answer.predictions, shares, answer.outside_range, strict=False)
-    return _as_csv(chain([header], ([value, *each, outside] for value, each, outside in rows)))
+    cells: Rows = chain([header], ([value, *each, outside] for value, each, outside in rows))
+    if answer.lines:
+        cells = ([*row, line] for row, line in zip(cells, ["line", *answer.lines], strict=True))
+    return _as_csv(cells)
 
 
 def _as_csv(rows: Rows) -> str:

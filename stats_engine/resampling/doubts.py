@@ -1,14 +1,19 @@
 """Signs that the ladder or the data fell short, whichever rung was selected."""
 
+import numpy as np
+
 from stats_engine.errors import quote
 from stats_engine.families.ladder import Ladder
 from stats_engine.metrics import METRICS
 from stats_engine.resampling.scoring import LadderScores
 from stats_engine.results.base import Note
 from stats_engine.results.repeated_measures import Verdict
+from stats_engine.runtime import Runtime
+lazy from stats_engine.regression.features import feature_terms, leakage_notes
 
 #: Below this, every rule often picks a rung that is over a tenth worse than the best.
 _FEW_ROWS = 100
+_ROWS_SEARCHED_FOR_LEAKS = 2000
 
 
 def ladder_doubts(
@@ -36,4 +41,14 @@ def ladder_doubts(
             " they are resampled. More data may well select another."
         )
         notes.append(Note(code="few_rows", message=message))
-    return notes
+    return notes + _leaks(ladder)
+
+
+def _leaks(ladder: Ladder) -> list[Note]:
+    dataset = ladder.dataset
+    if len(dataset.features) == 1 and not dataset.classes:
+        return []  # a curve may well be exact
+    rows = np.arange(0, dataset.row_count, dataset.row_count // _ROWS_SEARCHED_FOR_LEAKS + 1)
+    if dataset.y[rows].min() == dataset.y[rows].max():
+        return []
+    return leakage_notes(dataset, feature_terms(dataset, ladder.options, rows, Runtime(threads=1)))

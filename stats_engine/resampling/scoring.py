@@ -118,7 +118,7 @@ def _unscored_notes(skipped: Ints, metric: str) -> list[Note]:
     if rows := skipped[skipped > 0].sum():
         message = (
             f"Held-out rows beyond their resample's training range were not scored ({rows:,} over"
-            " all resamples), so the verdict holds within the range of the data."
+            " all resamples), so the verdict says nothing about values beyond the data."
         )
         notes.append(Note(code="extrapolation_not_scored", message=message))
     return notes

@@ -24,6 +24,10 @@ class NumberInput(Record):
     #: The training range.
     low: float
     high: float
+    #: What was written beside the numbers, such as % or kg.
+    unit: str = ""
+    #: Gaps between training values in which a fitted curve swings far from both ends.
+    swings: list[tuple[float, float]] = []
 
 
 class CategoryInput(Record):
@@ -99,6 +103,9 @@ class Recipe(BaseFit):
     family: Literal["tree", "knn", "boosting"]
     estimator: str
     parameters: dict[str, Any]
+    #: The estimator is fitted to (y - target_center) / target_scale.
+    target_center: float = 0
+    target_scale: float = 1
 
 
 type FittedModel = Annotated[

@@ -9,6 +9,8 @@ class Predictions(Record):
     #: For classes: each row's probabilities, in the order of `classes`.
     classes: list[str] | None = None
     probabilities: list[list[float]] | None = None
-    #: Whether the row has a number beyond the training range, or a level that training lacked.
+    #: Whether the row has a number or a level that the training data doesn't cover.
     outside_range: list[bool]
+    #: Each row's line in the file, if lines between the rows were skipped.
+    lines: list[int] | None = None
     notes: list[Note]

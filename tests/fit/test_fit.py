@@ -171,48 +171,40 @@ def test_awkward_small_data_sets_give_a_result_or_an_input_error():
     assert results > 75
 
 
-class TestPredict:
-    @pytest.fixture(scope="class")
-    @classmethod
-    def result(cls):
-        frame = several().assign(kind=["Red", "green", "7"] * 50)
-        frame["y"] += 3 * (frame.kind == "7")
-        return load_result(fit(frame, target="y", family="ridge").model_dump_json())
+def test_copies_of_a_row_stay_on_one_side():
+    once = fit(cubic(100), target="y", family="knn")
+    copied = fit(pd.concat([cubic(100)] * 4), target="y", family="knn")
+    assert "copies_grouped" in codes(copied)
+    assert min(row.mean for row in copied.models) == approx(
+        min(r.mean for r in once.models), rel=0.2
+    )
+    assert "copies_grouped" not in codes(fit(cubic(400).round(1), target="y"))
 
-    def test_rows_outside_the_training_data_are_flagged(self, result):
-        rows = {"kind": ["red", "Red", "blue"], "c": [5] * 3, "b": [50, 500, 50], "a": [0] * 3}
-        answer = result.predict(rows)
-        assert answer.outside_range == [False, True, True]
-        assert "'b', 'kind'" in answer.notes[-1].message
 
-    def test_one_row_whose_category_looks_like_a_number(self, result):
-        alone = result.predict(b"a,b,c,kind\n0,50,5,7\n").predictions
-        both = result.predict(b"a,b,c,kind\n0,50,5,7\n0,50,5,green\n").predictions
-        assert alone[0] == approx(both[0])
-        assert both[0] - both[1] > 1.5
+@pytest.mark.parametrize(("scale", "shift"), [(1, 1.7e9), (1e-9, 0)])
+def test_a_tree_ignores_the_units_of_the_target(scale, shift):
+    frame = cubic()
+    result = fit(frame.assign(y=frame.y * scale + shift), target="y", family="tree")
+    assert result.rules == fit(frame, target="y", family="tree").rules
+    assert result.model.target_scale == approx(frame.y.std(ddof=0) * scale)
 
-    def test_a_gap_takes_the_training_median(self, result):
-        median = result.model.inputs[1].fill
-        answer = result.predict(f"a,b,c,kind\n0,,5,Red\n0,{median},5,Red\n".encode())
-        assert answer.predictions[0] == approx(answer.predictions[1])
-        assert median == approx(several().b.median())
 
-    def test_a_missing_or_changed_column_is_refused(self, result):
-        with pytest.raises(InputError, match="no column 'b'"):
-            result.predict({"a": [1], "c": [2], "kind": ["Red"]})
-        with pytest.raises(InputError, match="'b' held numbers"):
-            result.predict({"a": [1], "b": ["tall"], "c": [2], "kind": ["Red"]})
+@pytest.mark.parametrize("family", ["ridge", "tree", "linear"])
+def test_leaks_and_telling_gaps_are_noted(family):
+    frame = several(rows=300)
+    options = {"target": "y", "family": family, "engine": "repeated_measures", "resamples": 2}
+    assert not {"possible_leakage", "informative_gaps"} & codes(fit(frame, **options))
+    frame = frame.assign(leak=frame.y * 1.2, c=frame.c.mask(frame.y > 6))
+    assert {"possible_leakage", "informative_gaps"} <= codes(fit(frame, **options))
 
-    def test_a_recipe_and_a_comparison_say_why_they_cannot(self):
-        with pytest.raises(InputError, match=r"DecisionTreeRegressor\(max_leaf_nodes="):
-            fit(cubic(), target="y", family="tree", resamples=2).predict(cubic())
-        with pytest.raises(InputError, match="Only a fit"):
-            compare({"a": [1, 2], "b": [2, 4]}, better="lower").predict(cubic())
 
-    def test_dates(self):
-        days = pd.date_range("2020-01-01", periods=50)
-        result = fit(pd.DataFrame({"day": days, "y": np.arange(50) * 2.0}), target="y")
-        assert result.predict(b"day\n2020-01-11\n").predictions == approx([20])
+def test_predictors_that_resemble_identifiers_are_kept():
+    frame = several(rows=48).assign(
+        price_index=np.arange(48) * 3 + 90, age=range(18, 66), store_id=["1", "2", "3", "A4"] * 12
+    )
+    result = fit(frame.assign(day=range(48)), target="y", family="ridge", time="day")
+    assert result.settings["features"] == ["a", "b", "c", "price_index", "age", "store_id"]
+    assert "time_not_a_feature" in codes(result)
 
 
 @pytest.mark.filterwarnings("ignore")

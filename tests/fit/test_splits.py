@@ -65,6 +65,7 @@ def test_time_orders_the_rows_whatever_their_order_in_the_file():
 def test_repeated_rows_of_one_subject_overfit_unless_grouped():
     subjects = cubic(40).assign(subject=range(40))
     frame = subjects.loc[subjects.index.repeat(10)].reset_index(drop=True)
+    frame["y"] += np.random.default_rng(0).normal(0, 0.01, 400)
     assert fit(frame, target="y", features="x").verdict.complexity > 10
     assert fit(frame, target="y", group="subject").verdict.complexity == 3
 

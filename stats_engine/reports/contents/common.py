@@ -13,10 +13,12 @@ lazy from stats_engine.results.reading import MatrixReading
 
 #: Notes that put the verdict itself in doubt, and so stand right beside it.
 _CAUTIONS = {
+    "curve_swings",
     "direction_doubtful",
     "folds_matter",
     "guarded_disagrees",
     "identical",
+    "informative_gaps",
     "ladder_too_short",
     "margin_wide",
     "no_signal",
