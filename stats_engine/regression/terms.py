@@ -40,8 +40,11 @@ class Terms:
     def columns(self, terms: range | list[int]) -> Ints:
         return np.concatenate([[0], *(self.blocks[term] for term in terms)]).astype(np.intp)
 
-    def ladder(self, top: int) -> list[Fit]:
-        """The fits of rungs `kept` to `top`. They end early where the data can't carry them."""
+    def ladder(self, top: int, worth: float = MOST_PARAMETERS) -> list[Fit]:
+        """The fits of rungs `kept` to `top`. They end early where the data can't carry them.
+
+        They also end before a rung that adds more than `worth` parameters to the first.
+        """
         problem = self.problem
         sizes = np.cumsum([1, *map(len, self.blocks[:top])])[self.kept :]
         if (least := sizes[0] * problem.outcomes) > MOST_PARAMETERS:
@@ -49,7 +52,7 @@ class Terms:
                 f"The features in 'keep' need {least:,} parameters; the limit is"
                 f" {MOST_PARAMETERS:,}. Keep fewer."
             )
-        sizes = sizes[sizes <= MOST_PARAMETERS // problem.outcomes]
+        sizes = sizes[sizes * problem.outcomes <= min(least + worth, MOST_PARAMETERS)]
         columns = self.columns(range(self.kept + len(sizes) - 1))
         if len(columns) >= problem.rows:
             ranks = np.isin(columns, problem.independent(columns)).cumsum()[sizes - 1]

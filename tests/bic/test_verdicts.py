@@ -234,3 +234,12 @@ def test_a_real_effect_that_costs_too_many_levels_is_not_called_absent():
     assert result.verdict.features == []
     assert result.evidence_p < 1e-6
     assert "still related" in result.verdict.summary
+
+
+def test_rungs_that_could_never_win_are_not_fitted(notes):
+    random = np.random.default_rng(0)
+    table = {name: random.integers(50, size=400) for name in "abc"}
+    table = {name: [f"level {code}" for code in codes] for name, codes in table.items()}
+    result = fit(table | {"y": list("pqrstuvw") * 50}, test_fraction=0)
+    assert [model.parameters for model in result.models] == [7, 350]
+    assert "ladder_cut" in notes(result)

@@ -31,8 +31,7 @@ class Criterion:
 
     @property
     def penalty(self) -> float:
-        """The price of one parameter."""
-        return math.log(self.rows) if self.name == "bic" else 2.0
+        return parameter_price(self.name, self.rows)
 
     def of(self, fit: Fit) -> float:
         return self.penalty * fit.parameters - 2 * fit.loglik
@@ -50,6 +49,10 @@ class Criterion:
         many = terms > 1 and fit.rank - 1 > max(1, self.rarest / _ROWS_PER_SEPARATED_SLOPE)
         flattered = fit.separated and fit.loglik > self.baseline.loglik / 2
         return "separated" if many and flattered else None
+
+
+def parameter_price(criterion: Literal["bic", "aic"], rows: int) -> float:
+    return math.log(rows) if criterion == "bic" else 2.0
 
 
 def evidence_weights(criteria: Floats) -> Floats:

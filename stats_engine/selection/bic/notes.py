@@ -191,7 +191,7 @@ class Findings:
             )
         top = models[-1]
         if top.complexity < sizes[-1] or (self.subject.can_grow and not terms.ordered):
-            cause = "is the most that the rows or the solver allow"
+            cause = "is the largest that the rows and the solver can support"
             if top.complexity == sizes[-1]:
                 cause = "is the 'max_complexity'"
             rest = "" if terms.ordered else " M3's search still considered every feature."

@@ -4,18 +4,22 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError
 from stats_engine.options.fit import FitOptions
 from stats_engine.regression.fit import Fit
-from stats_engine.regression.terms import Terms
-from stats_engine.selection.bic.criterion import Criterion, evidence_weights
+from stats_engine.regression.terms import MOST_PARAMETERS, Terms
+from stats_engine.selection.bic.criterion import Criterion, evidence_weights, parameter_price
 from stats_engine.selection.bic.plan import class_counts
 from stats_engine.selection.bic.stepwise import Model, Search
 
 type Exclusion = Literal["redundant", "separated", "saturated"] | None
+
+#: Rungs up to this size are cheap, and are reported even if they can't win.
+_CHEAP_PARAMETERS = 600
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def select(
     dataset: Dataset, options: FitOptions, terms: Terms, rows: Ints, wanted: range
 ) -> Selection:
     """`wanted` holds the numbers of terms that the rungs should have."""
-    climbed = terms.ladder(wanted[-1])
+    climbed = terms.ladder(wanted[-1], _parameters_worth_fitting(dataset, options, rows))
     rarest = int(class_counts(dataset, rows).min()) if dataset.classes else 0
     criterion = Criterion(options.criterion, len(rows), rarest, climbed[0])
     fits = climbed[wanted[0] - terms.kept :]
@@ -67,3 +71,12 @@ def select(
         m3 = search.model
     weights = evidence_weights(criteria)
     return Selection(terms, criterion, sizes, fits, exclusions, weights, first, m3, search)
+
+
+def _parameters_worth_fitting(dataset: Dataset, options: FitOptions, rows: Ints) -> float:
+    """More parameters than this cost more than a perfect classifier could gain."""
+    if not dataset.classes or options.min_complexity:
+        return MOST_PARAMETERS
+    shares = class_counts(dataset, rows) / len(rows)
+    deviance = 2 * len(rows) * float(special.entr(shares).sum())
+    return max(deviance / parameter_price(options.criterion, len(rows)), _CHEAP_PARAMETERS)
