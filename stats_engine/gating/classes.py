@@ -12,6 +12,11 @@ from stats_engine.tables.cells import number_text
 from stats_engine.tables.table import Column, folded
 
 _AS_NUMBER = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+#: Pairs of labels that show which is positive: the second.
+_CONVENTIONS = (
+    *(("0", "1"), ("-1", "1"), ("n", "y"), ("f", "t")),
+    *(("negative", "positive"), ("neg", "pos")),
+)
 #: Probabilities that were rounded to two decimals may miss a sum of 1 by about this much.
 _SUM_TOLERANCE = 0.03
 _FEW_CLASSES = 10
@@ -54,6 +59,11 @@ class Classes:
         self.names = class_names(target)
         self.count = len(self.names)
         self.positive = None
+        keys = set(map(_key, self.names))
+        if positive is None and self.count == 2:
+            positive = next((pair[1] for pair in _CONVENTIONS if keys == set(pair)), None)
+        #: Nothing but the sort order says which of two classes is the positive one.
+        self.is_guess = positive is None and self.count == 2
         if positive is not None or self.count == 2:
             spelled = [name for name in self.names if positive and _key(name) == _key(positive)]
             self.positive = positive_class(
@@ -81,8 +91,7 @@ class Classes:
             if self.threshold is not None:
                 return (table[:, 1] > self.threshold).astype(float)
             return table.argmax(axis=1).astype(float)
-        is_whole = output.kind == "text" or _is_whole(output.values)
-        is_labels = output.kind == "text" or (is_whole and (self.count != 2 or self._knows(output)))
+        is_labels = self.holds_labels(output)
         if needs == "labels" and is_labels:
             return self._labels(output)
         name = quote(output.name)
@@ -105,6 +114,21 @@ class Classes:
         if needs == "labels":
             return (scores > (0.5 if self.threshold is None else self.threshold)).astype(float)
         return np.column_stack([1 - scores, scores])
+
+    def holds_labels(self, column: Column) -> bool:
+        return column.kind == "text" or (
+            _is_whole(column.values) and (self.count != 2 or self._knows(column))
+        )
+
+    def ask_for_positive(self, why: str) -> InputError:
+        first, second = (
+            f"{quote(name)} ({np.count_nonzero(self.y == index):,} rows)"
+            for index, name in enumerate(self.names[:2])
+        )
+        return InputError(
+            f"{why} The target {quote(self.target)} has {first} and {second}. Name the class in"
+            " 'positive'."
+        )
 
     def _example(self, column: Column) -> str:
         return quote_all((f"{column.name}_{name}" for name in self.names[: self.count]), 3)

@@ -10,12 +10,9 @@ from stats_engine.gating.pairing import ROLES
 from stats_engine.options.gate import GateOptions
 from stats_engine.results.base import Note
 from stats_engine.results.gate import MetricVerdict
-from stats_engine.tables.roles import MODEL, repeats
+from stats_engine.tables.roles import MODEL, TRUTH, repeats
 from stats_engine.tables.table import Table
 
-_TRUTH = re.compile(
-    r"(?i)y|y.?(true|test|obs)|(true.?)?(label|class)|target|(ground.?)?truth|actual"
-)
 _CLUSTER = re.compile(
     r"(?i)(patient|subject|participant|user|customer|session|site|group|cluster|query|question)"
     r"(.?(id|name))?"
@@ -54,7 +51,7 @@ def refuse_unnamed_target(tables: Sequence[Table], options: GateOptions) -> None
         return
     named = (options.baseline, options.candidate, options.group, options.row_column)
     for column in (column for table in tables for column in table.columns):
-        is_truth = _TRUTH.fullmatch(column.name) and column.name not in named
+        is_truth = TRUTH.fullmatch(column.name) and column.name not in named
         # Names such as 'label' also stand over row labels, which differ on every row.
         if is_truth and len(column.levels) < len(column.values):
             raise InputError(

@@ -14,11 +14,13 @@ from stats_engine.gating.pairing import ROLES, Pairing, pair_by_label, pair_by_p
 from stats_engine.options.gate import GateOptions
 from stats_engine.results.base import Note
 from stats_engine.selection.designs import Design, named_design
-from stats_engine.tables.roles import ROW, stated_columns
+from stats_engine.tables.roles import ROW, is_whole, repeats, stated_columns
 from stats_engine.tables.row_labels import joined_labels
 from stats_engine.tables.table import Column, Table
 
 _IDENTIFIER = re.compile(r"(?i).*[\W_](id|key|uuid)|uu?id|key|file(.?name)?|path")
+#: These identify rows only if they are whole numbers that never repeat: `PassengerId`.
+_SERIAL = re.compile(r"(?i).*(id|key|number|[\W_]n[or]|code)|sku|customer|account|order")
 #: Scores and predictions are raised to the fourth power on the way to a variance.
 _LARGEST = 1e70
 
@@ -211,6 +213,7 @@ def _keys(table: Table, other: Table, options: GateOptions) -> list[Column]:
         and (
             ROW.fullmatch(column.name)
             or _IDENTIFIER.fullmatch(column.name)
+            or (_SERIAL.fullmatch(column.name) and is_whole(column) and not repeats(column))
             or len(column.levels) == table.row_count > 10
         )
     ]

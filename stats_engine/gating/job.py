@@ -70,11 +70,11 @@ def run_gate(sources: Sequence[Any], options: GateOptions, runtime: Runtime) -> 
     if findings.as_two_folds:
         other = overall(claim, decide(claim, findings.as_two_folds, margins)).decision
         if other != verdict.decision:
-            message = (
-                f"The decision hangs on the number of folds, which was assumed: if the rows are a"
-                f" repeated 2-fold cross-validation, it is {other}. Set 'folds'."
+            raise InputError(
+                "The decision hangs on the number of folds, which the table doesn't show. Set"
+                f" 'folds': {findings.design.folds} if the rows are one round of a"
+                " cross-validation, 2 if they are repeats of a 2-fold one."
             )
-            notes.append(Note(code="folds_matter", message=message))
     resolved = findings.design.settings
     if not options.metrics:
         name = verdicts[0].name

@@ -13,7 +13,7 @@ from stats_engine.gating.examples import Examples, Side, require_computable
 from stats_engine.gating.measures import MEASURES, Measure, Units
 from stats_engine.options.base import Better
 from stats_engine.results.base import Note
-from stats_engine.tables.metric_names import find_metric
+from stats_engine.tables.metric_names import direction_of, find_metric
 from stats_engine.tables.table import Column
 
 #: One column, or one for each class.
@@ -26,9 +26,10 @@ def measure_named(metric: str | None, better: Better | None) -> str:
         raise InputError(f"With 'target', set 'metric' to one of {quote_all(MEASURES, 30)}.")
     name = find_metric(metric, list(MEASURES))
     if name is None:
-        raise InputError(
-            f"The gate can't compute {quote(metric)} from predictions. {suggest(metric, MEASURES)}"
-        )
+        # A known metric is no misspelling, and the nearest name is another metric.
+        hint = f"Give its score on each fold instead, or choose from {quote_all(MEASURES, 30)}."
+        hint = hint if direction_of(metric) else suggest(metric, MEASURES)
+        raise InputError(f"The gate can't compute {quote(metric)} from predictions. {hint}")
     if better not in (None, known := MEASURES[name].better):
         raise InputError(f"'better' is {better}, but for {name} {known} is better. Drop 'better'.")
     return name
@@ -53,7 +54,9 @@ def weigh_metrics(examples: Examples, metrics: Sequence[str]) -> Iterator[Eviden
             y, *predicted = (_numbers(_columns(part)[0], metric) for part in (target, *pair))
         else:
             predicted = [classes.read(output, measure.needs, metric) for output in pair]
-            _refuse_reversed(classes, predicted[0], _columns(pair[0])[-1])
+            if measure.of_one_class and classes.is_guess:
+                raise classes.ask_for_positive(f"Which class is {metric} to score?")
+            _refuse_reversed(classes, predicted[0], pair[0])
             y, *predicted = _as_scored(classes, predicted, measure, metric, units)
         yield weigh_predictions(measure, y, predicted[0], predicted[1], units)
     if classes:
@@ -97,21 +100,24 @@ def _numbers(column: Column, metric: str) -> Floats:
     return column.values
 
 
-def _refuse_reversed(classes: Classes, predicted: Floats, column: Column) -> None:
+def _refuse_reversed(classes: Classes, predicted: Floats, output: Output) -> None:
     """Any candidate would beat a baseline whose probabilities were taken for the wrong class."""
     if classes.count != 2:
         return
     scores = predicted == 1 if predicted.ndim == 1 else predicted[:, 1]
     scores = scores / (np.abs(scores).max() or 1)
-    if not (np.ptp(scores) and np.ptp(classes.y)):
-        return
-    if np.corrcoef(scores, classes.y)[0, 1] < -max(3 / len(scores) ** 0.5, 0.2):
+    agreement = np.corrcoef(scores, classes.y)[0, 1] if np.ptp(scores) and np.ptp(classes.y) else 0
+    chance, column = 3 / len(scores) ** 0.5, _columns(output)[-1]
+    if agreement < -max(chance, 0.2):
         negative, positive = map(quote, classes.names[:2])
         raise InputError(
             f"The baseline's column {quote(column.name)} is far worse than chance: it points to"
             f" {positive} where the truth is {negative}. Scores must be for the positive class,"
             f" {positive}. If they are for {negative}, set 'positive' to it."
         )
+    is_one_score = column is output and not classes.holds_labels(column)
+    if classes.is_guess and is_one_score and agreement < chance:
+        raise classes.ask_for_positive(f"Which class are the scores in {quote(column.name)} for?")
 
 
 def _as_scored(

@@ -16,6 +16,7 @@ from stats_engine.tables.draft import stacked
 from stats_engine.tables.matrix import read_matrix
 from stats_engine.tables.metric_names import direction_of, find_metric
 from stats_engine.tables.roles import METRIC, MODEL
+from stats_engine.tables.scales import check_scales
 from stats_engine.tables.scores import ScoreMatrix
 from stats_engine.tables.table import Column, Table, find_name
 
@@ -149,13 +150,15 @@ def _joined(baseline: ScoreMatrix, candidate: ScoreMatrix, options: GateOptions)
     else:
         pairing = pair_by_position([first.rows, second.rows])
     values = np.hstack([baseline.values[pairing.rows[0]], candidate.values[pairing.rows[1]]])
+    metric = first.metric or second.metric
+    scale_notes = check_scales(values, ROLES, metric, first.better, percent=baseline.percent)
     return replace(
         baseline,
         values=values,
         models=(*baseline.models, *candidate.models),
         row_labels=None,
         reading=first.model_copy(update={"rows": len(values)}),
-        notes=(*notes, *pairing.notes),
+        notes=(*notes, *pairing.notes, *scale_notes),
     )
 
 
@@ -179,6 +182,8 @@ def weigh_pooled(examples: Examples, each: Sequence[GateOptions]) -> Iterator[tu
             )
         if implied not in (None, better):
             raise _wrong_direction(metric, better)
+        names = [side.name or side.role for side in examples.sides]
+        examples.notes += check_scales(values.T, names, metric or None, better, percent=percent)
         evidence = weigh_pooled_scores(values[0], values[1], better, units)
         yield metric or "score", replace(evidence, percent=percent)
 

@@ -91,8 +91,10 @@ class ColumnReader:
             if number:
                 units[number.unit] += count
         unit = units.most_common(1)[0][0]
-        if unit.isalpha() and len(units) > 1 and len(cells.texts) <= 10:
-            return None  # categories such as "6 months" and "1 year"
+        if unit.isalpha() and len(cells.texts) <= 10:
+            has_words = any(text and not n for text, n in zip(cells.texts, numbers, strict=True))
+            if len(units) > 1 or (has_words and len(cells) >= 2 * len(cells.texts)):
+                return None  # categories such as "6 months" and "1 year", or "studio" and "1 bed"
         for position, number in enumerate(numbers):
             if number and number.unit != unit and (number.unit or values[position] != 0):
                 values[position] = None

@@ -9,6 +9,7 @@ import numpy as np
 from stats_engine.arrays import Floats
 from stats_engine.errors import InputError, quote, quote_all, suggest
 from stats_engine.results.base import Note
+from stats_engine.tables.name_sizes import counts_size, larger_first, numbered, version_ranks
 from stats_engine.tables.scores import Complexity, ScoreMatrix
 from stats_engine.tables.table import find_name
 
@@ -23,7 +24,14 @@ _LARGER_IS_SIMPLE = """
     min_n min_node_size min_impurity_decrease
 """
 _SIGNS = dict.fromkeys(_LARGER_IS_COMPLEX.split(), 1) | dict.fromkeys(_LARGER_IS_SIMPLE.split(), -1)
-_NUMBER = re.compile(r"((?:(?<=[= ])-)?\d+(?:\.\d+)?(?:e[-+]?\d+)?|(?<=[=_ ])None$)")
+#: After another word, these may mean something else: `lr_decay`, `model_c`.
+_ONLY_ALONE = ("c", "cost", "cp", "decay")
+#: A fraction of these is a share of the rows or the variance, and a whole number is a count.
+_SHARE_OR_COUNT = ("n_components", "n_features_to_select", "min_samples_leaf", "min_samples_split")
+_NEIGHBOURS = re.compile(
+    r"(?i)(?<![a-z])(?:k-?nn|k?neighbou?rs)[\W_]*(?:k[\W_]*)?#|#[\W_]*(?:nn\b|neighbou?r)"
+)
+_PENALISED = re.compile(r"(?i)(?<![a-z])(?:ridge|lasso|elastic.?net|enet|l[12](?=\D))[\W_]*$")
 _HOW = (
     "Set 'complexity' to a map from each model to a number such as its size, or to 'order' if they"
     " already stand simplest first."
@@ -72,8 +80,8 @@ def _from_map(models: Sequence[str], sizes: dict[str, float]) -> Complexity:
 
 def _from_trait(matrix: ScoreMatrix, option: str) -> Complexity:
     traits = dict(matrix.traits)
-    if not traits and (numbered := _numbered(matrix.models)) and numbered[0]:
-        traits[numbered[0]] = numbered[1]
+    if not traits and (parts := numbered(matrix.models)) and (stem := _stem(parts[0])):
+        traits[stem] = parts[1]
     names = list(traits)
     wanted = option.removeprefix("-")
     position = find_name(wanted, names)
@@ -119,6 +127,12 @@ def _numbers(name: str, texts: Sequence[str | None]) -> Floats:
 
 def _ordered(name: str, values: Floats, sign: int) -> Complexity:
     """The values themselves where they can stand for complexity, and their ranks otherwise."""
+    finite = values[np.isfinite(values)]
+    if _key(name) in _SHARE_OR_COUNT and (finite % 1).any() and (finite >= 1).any():
+        raise InputError(
+            f"{quote(name)} mixes fractions with counts, so its values don't say which model is"
+            f" simpler. {_HOW}"
+        )
     if sign < 0 or not np.isfinite(values).all():
         values = np.unique(sign * values, return_inverse=True)[1] + 1.0
     return Complexity(values, f"{quote(name)} ({'larger' if sign < 0 else 'smaller'} is simpler)")
@@ -131,50 +145,67 @@ def _by_meaning(name: str, texts: Sequence[str | None]) -> Complexity | None:
     return _ordered(name, values, sign)
 
 
-def _numbered(models: Sequence[str]) -> tuple[str, list[str]] | None:
-    """For names that differ only by a number: the words before it, and the numbers."""
-    if len(models) < 2 or len(first := _NUMBER.split(models[0])) == 1:
-        return None
-    second = _NUMBER.split(models[1])
-    differing = [i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b]
-    if len(differing) != 1 or differing[0] % 2 == 0:
-        return None
-    before, after = "".join(first[: differing[0]]), "".join(first[differing[0] + 1 :])
-    numbers = [model[len(before) : len(model) - len(after)] for model in models]
-    if not all(
-        model == before + number + after
-        and (number.isdecimal() or _NUMBER.fullmatch(f"={number}", 1))
-        for model, number in zip(models, numbers, strict=True)
-    ):
-        return None
-    # `c1` is just a name; `C=1` is a parameter.
+def _stem(before: str) -> str:
+    """The parameter that stands before a number. `c1` is just a name; `C=1` is a parameter."""
     stem = before.strip(" =_-:(") if len(before) > 2 or before.endswith("=") else ""
-    return re.split(r"[(,] ?", stem)[-1], numbers
+    return re.split(r"[(,] ?", stem)[-1]
+
+
+def _parameter(before: str, numbers: Sequence[str], after: str) -> str:
+    """The parameter that the numbers in names are of: alpha in `ridge_alpha_1` and `ridge_1`."""
+    stem = _stem(before)
+    if _key(stem) in _SIGNS:
+        return stem
+    if _NEIGHBOURS.search(f"{before[-30:]}#{after[:30]}"):
+        return "neighbors"
+    # ridge1, ridge2 and ridge3 may only count the models.
+    if _PENALISED.search(before) and numbers != [str(n + 1) for n in range(len(numbers))]:
+        return "penalty"
+    words = _key(stem).split("_")[-4:]
+    endings = ("_".join(words[start:]) for start in range(len(words)))
+    return next((end for end in endings if end in _SIGNS and end not in _ONLY_ALONE), stem)
 
 
 def _from_names(matrix: ScoreMatrix) -> Complexity:
     models = list(matrix.models)
-    numbered = _numbered(models)
-    if numbered is None:
-        if len(models) > 2 and models in (sorted(models), sorted(models, key=str.casefold)):
-            return _alphabetical(matrix)
-        if matrix.shuffled:
-            return _doubtful(matrix, "that is only where each first appears among shuffled rows")
+    if parts := numbered(models):
+        return _from_numbers(matrix, *parts)
+    pair = larger_first(models)
+    why = pair and f"{quote(pair[0])} stands before {quote(pair[1])}, which is named as smaller"
+    if pair and pair[2]:
+        raise InputError(f"Models must stand simplest first, but {why}. {_HOW}")
+    if len(models) > 2 and models in (sorted(models), sorted(models, key=str.casefold)):
+        return _alphabetical(matrix)
+    if matrix.shuffled:
+        return _doubtful(matrix, "that is only where each first appears among shuffled rows")
+    return _doubtful(matrix, why) if why else _in_order(matrix)
+
+
+def _from_numbers(matrix: ScoreMatrix, before: str, texts: list[str], after: str) -> Complexity:
+    models, name = list(matrix.models), _parameter(before, texts, after)
+    if known := _by_meaning(name, texts):
+        return known if (np.diff(known.values) > 0).all() else _reordered(models, known)
+    values = version_ranks(before, texts)
+    values = _numbers(name, texts) if values is None else values
+    if np.isnan(values).any():
         return _in_order(matrix)
-    stem, texts = numbered
-    if known := _by_meaning(stem, texts):
-        if (np.diff(known.values) > 0).all():
-            return known
-        return _reordered(models, known)
-    values = _numbers(stem, texts)
-    steps = np.diff(values)
-    if np.isnan(values).any() or (steps > 0).all():
+    rises, falls = (np.diff(values) > 0).all(), (np.diff(values) < 0).all()
+    is_accident = models == sorted(models) or matrix.shuffled
+    # k counts clusters or neighbours, and a small fraction is a penalty as often as a size.
+    is_two_way = re.search(r"(?i)(?<![a-z])(?<!top.)k ?[=_]$", before) or _PENALISED.search(before)
+    if is_two_way or (falls and 0 < values[-1] < 1):
+        if rises or falls:
+            return _doubtful(matrix, "their names don't show if a larger number is simpler")
+    elif rises:
         return _in_order(matrix)
-    if models == sorted(models) or matrix.shuffled:
+    elif is_accident:
         return _reordered(models, Complexity(values, "the numbers in the models' names"))
-    if (steps < 0).all():
-        return _in_order(matrix)
-    return _doubtful(matrix, "the numbers in their names are out of order")
+    why = f"the numbers in their names {'fall' if falls else 'are out of order'}"
+    if is_accident or counts_size(before, after):
+        raise InputError(
+            f"Models must stand simplest first, but {why}: {quote_all(models, 4)}. {_HOW}"
+        )
+    return _doubtful(matrix, why)
 
 
 def _doubtful(matrix: ScoreMatrix, why: str) -> Complexity:

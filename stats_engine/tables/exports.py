@@ -1,13 +1,14 @@
-"""Tables as scikit-learn, caret and tidymodels write them."""
+"""Tables as scikit-learn, caret, tidymodels and MLflow write them."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
+from stats_engine.errors import InputError
 from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
 from stats_engine.tables.long import pivot
-from stats_engine.tables.roles import is_label
+from stats_engine.tables.roles import ROW, is_label, varies
 from stats_engine.tables.table import Column, text_column
 from stats_engine.tables.wide import wide
 
@@ -18,7 +19,7 @@ def read_export(request: Request) -> Draft | None:
     """The export's matrix, or None if the table is not one."""
     columns = request.table.index + request.table.columns
     header = "\n".join([column.name for column in columns]).lower().replace(" ", "_")
-    if not any(sign in header for sign in ("_test_", ".metric", "~", "sd")):
+    if not any(sign in header for sign in ("_test_", ".metric", "metrics.", "~", "sd")):
         return None
     by_name = dict(zip(header.split("\n"), columns, strict=True))
     if any(map(_SPLIT.fullmatch, by_name)):
@@ -27,6 +28,10 @@ def read_export(request: Request) -> Draft | None:
         raise means_only("Export all of cv_results_, with its split0_test_... columns.")
     if ".metric" in by_name:
         return _tidymodels(request, by_name)
+    if any(name.startswith("metrics.") for name in by_name) and any(
+        name == "run_id" or name.startswith("params.") for name in by_name
+    ):
+        return _mlflow(request)
     scores = [column for column in request.table.columns if not is_label(column)]
     if scores and all(column.name.count("~") == 1 for column in scores):
         return _caret(request, scores)
@@ -100,6 +105,27 @@ def _caret(request: Request, scores: list[Column]) -> Draft:
     ]
     labels = [column for column in request.table.columns if is_label(column)]
     return replace(wide(request, models, labels or request.table.index), export="caret")
+
+
+def _mlflow(request: Request) -> Draft:
+    def under(prefix: str) -> list[Column]:
+        columns = [c for c in request.table.columns if c.name.lower().startswith(prefix)]
+        return [replace(column, name=column.name[len(prefix) :]) for column in columns]
+
+    metrics = {column.name: column for column in under("metrics.")}
+    parameters = [column for column in under("params.") if varies(column)]
+    # Boosting's `iterations` and `rounds` describe the model.
+    resamples = [c for c in parameters if ROW.fullmatch(c.name) and not c.name.endswith("s")]
+    models = [column for column in parameters if column not in resamples]
+    if not (metrics and resamples) or request.options.row_column:
+        raise InputError(
+            "The table is a log of MLflow runs. Log one run for each model and fold, with a"
+            " parameter such as fold or seed, or name the columns with 'model_column',"
+            " 'row_column' and 'value_column'."
+        )
+    value = metrics[request.choose_metric(list(metrics))]
+    # Runs stand newest first, which says nothing about complexity.
+    return replace(pivot(request, models, resamples, value, ()), shuffled=True)
 
 
 def _tidymodels(request: Request, by_name: dict[str, Column]) -> Draft:

@@ -10,12 +10,12 @@ from stats_engine.tables.draft import Draft, Request, means_only, names_from, st
 from stats_engine.tables.long import read_long
 from stats_engine.tables.metric_names import direction_of
 from stats_engine.tables.roles import (
-    DETAIL,
     METRIC,
     MODEL,
     REPEAT,
     ROW,
     VALUE,
+    is_detail,
     is_label,
     is_metric,
     is_resample_name,
@@ -96,8 +96,7 @@ def _recognise(
         return "long"
     if models:
         if all(
-            is_metric(c) or is_summary(c) or VALUE.fullmatch(c.name) or DETAIL.fullmatch(c.name)
-            for c in scores
+            is_metric(c) or is_summary(c) or VALUE.fullmatch(c.name) or is_detail(c) for c in scores
         ):
             raise means_only("Give each model one score for each fold or data set.")
         return "transposed"
@@ -155,10 +154,10 @@ def _transposed(
     request.check_models(table.row_count)
     resamples = [column for column in scores if is_resample_name(column.name)]
     if len(resamples) < 2:
-        resamples = [c for c in scores if not is_summary(c) and not DETAIL.fullmatch(c.name)]
+        resamples = [c for c in scores if not is_summary(c) and not is_detail(c)]
     read = set(resamples)
     others = [column for column in scores if column not in read]
-    parameters = [c for c in others if not is_summary(c) and not DETAIL.fullmatch(c.name)]
+    parameters = [c for c in others if not is_summary(c) and not is_detail(c)]
     texts = [column for column in labels if column.kind == "text"]
     traits = {column.name: column.labels() for column in labels + others}
     grid = {}

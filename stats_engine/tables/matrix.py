@@ -17,6 +17,7 @@ from stats_engine.tables.layouts import read_layout
 from stats_engine.tables.metric_names import direction_of
 from stats_engine.tables.roles import UNIT, VALUE, names_resamples
 from stats_engine.tables.row_labels import joined_labels, refuse_training_scores, shown_design
+from stats_engine.tables.scales import check_scales
 from stats_engine.tables.scores import ScoreMatrix
 from stats_engine.tables.summaries import SUMMARY
 from stats_engine.tables.table import Table, find_name
@@ -54,9 +55,11 @@ def read_matrix(
         )
     metric, better, better_from = _direction(request, draft, values)
     kept = models.tolist()
+    names = tuple([draft.models[model] for model in kept])
+    request.notes += check_scales(values, names, metric, better, percent=draft.percent)
     return ScoreMatrix(
         values,
-        tuple([draft.models[model] for model in kept]),
+        names,
         labels and [labels[row] for row in rows.tolist()],
         design,
         draft.percent,

@@ -31,6 +31,11 @@ _NEUTRAL = frozenset(
     one hinge huber pinball hamming poisson gamma tweedie cohen cohens s corrcoef trad pr
     """.split()  # noqa: SIM905
 )
+_SHARE = re.compile(
+    r"acc|auc|auroc|auprc|precision|recall|sens|spec|f1|fbeta|iou|dice|jaccard|exactmatch"
+    r"|errorrate|misclassification"
+)
+_DISTANCE = re.compile(r"mse|mae|medae|msle|mape|mase|err|logloss|crossentropy|brier|perplexity")
 _SYNONYMS = {
     "acc": "accuracy",
     "rocauc": "auc",
@@ -70,6 +75,20 @@ def direction_of(metric_name: str) -> Better | None:
     if len(set(found)) != 1 and not (found and metric_name.startswith("d2_")):
         return None
     return "higher" if (found[0] == "higher") != negated else "lower"
+
+
+def is_share(metric_name: str) -> bool:
+    """Whether a metric runs from 0 to 1, or to 100 as a percentage."""
+    return bool(direction_of(metric_name) and _SHARE.search(_plain(metric_name)))
+
+
+def has_one_sign(metric_name: str) -> bool:
+    """Whether a metric is never negative or, if negated, never positive."""
+    plain = _plain(metric_name)
+    is_signed = re.match(r"d2|adj|log(?!loss)", plain)
+    return not is_signed and bool(
+        is_share(metric_name) or (direction_of(metric_name) and _DISTANCE.search(plain))
+    )
 
 
 def find_metric(wanted: str, names: Sequence[str]) -> str | None:

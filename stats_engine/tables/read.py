@@ -26,6 +26,7 @@ lazy from stats_engine.tables.workbook import read_workbook
 _JSON = re.compile(
     rb'\s*+(?:(?:```\w*|//.*|/\*.*)++\s++)?(?:\{\s*["}\']|\[\s*(?:[\[{"\]]|[-\d][-+\d.eE]*\s*,))'
 )
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAVE_AS = "Save it as CSV, xlsx, Parquet or JSON."
 
 
@@ -83,9 +84,16 @@ def _read_bytes(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"The input is an old (xls) or password-protected workbook. {_SAVE_AS}")
 
-    decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
+    # What decodes decides, UTF-8 first. The library's ranking is not used, so it samples one byte.
+    matches = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    decoded = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if decoded is not None and (decoded.encoding != "utf_8" or decoded.bom):
         data = str(decoded).encode()
     if decoded is None or len(re.findall(rb"[\0-\x08]", data[:2000])) > len(data[:2000]) // 50 + 1:

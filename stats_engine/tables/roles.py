@@ -45,6 +45,15 @@ DETAIL = _named(
     r" diff difference delta gap"
     r" (?:fit|score|train|training|predict|run|elapsed)?.?time(?:.?m?s)? timestamp duration seconds"
 )
+#: What a model costs, with or without a unit: `size_mb`, `Params (M)`.
+_COST = re.compile(
+    r"(?i)(?:(?:model|file|disk|peak|gpu|num|n|#|inference|train|training|fit|test)[\W_]*)?"
+    r"(?:size|param(?:eter)?s|param.?count|[gm]?(?:flop|mac)s|latency|memory|v?ram|throughput|time"
+    r"|runtime|cost|price)(?:[\W_]+(?:[kmg]i?b|[kmbg]|bytes|[mu]?s|secs?|seconds|min|h|usd))?\W*"
+)
+TRUTH = re.compile(
+    r"(?i)y|y.?(true|test|obs)|(true.?)?(label|class)|target|(ground.?)?truth|actual|observed"
+)
 _FAILURE = re.compile(r"(?i)oom|fail(?:ed)?|err(?:or)?|time.?out|dnf|-?inf|#.*[!?]|-?\d*[.,]\d+")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
 
@@ -78,6 +87,10 @@ def is_label(column: Column) -> bool:
 
 def is_summary(column: Column) -> bool:
     return bool(SUMMARY.fullmatch(column.name) or re.match(r"(?i)(mean|std|rank)_", column.name))
+
+
+def is_detail(column: Column) -> bool:
+    return bool(DETAIL.fullmatch(column.name) or _COST.fullmatch(column.name))
 
 
 def is_metric(column: Column) -> bool:

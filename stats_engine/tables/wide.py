@@ -6,12 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from stats_engine.errors import InputError, quote
 from stats_engine.tables.draft import Draft, Request, stacked
 from stats_engine.tables.metric_names import direction_of
+from stats_engine.tables.not_models import (
+    refuse_counts,
+    refuse_predictions,
+    refuse_runs,
+    without_asides,
+)
 from stats_engine.tables.roles import (
-    DETAIL,
     ROW,
+    is_detail,
     is_metric,
     is_summary,
     is_whole,
@@ -33,6 +38,7 @@ def read_wide(
     elif request.options.layout is None:
         if len(scores) > 10 * request.limits.max_models:  # more than any metrics could explain
             request.check_models(len(scores))
+        refuse_predictions(scores, labels)
         counters = _counters(scores)
         labels += counters
         scores = _models_among(request, [column for column in scores if column not in counters])
@@ -70,7 +76,7 @@ def _row_labels(request: Request, labels: list[Column]) -> list[Column]:
 
 def _models_among(request: Request, columns: list[Column]) -> list[Column]:
     """The columns of a wide table that are models, scored by one metric."""
-    details = [column for column in columns if DETAIL.fullmatch(column.name)]
+    details = [column for column in columns if is_detail(column)]
     if 0 < len(details) < len(columns):
         wanted = request.options.metric
         details = [column for column in details if column.name != wanted]
@@ -98,7 +104,11 @@ def _models_among(request: Request, columns: list[Column]) -> list[Column]:
         return [request.table.column(request.choose_metric(names), "metric")]
     if crossed := _models_by_metrics(request, columns):
         return crossed
-    _refuse_counts(columns)
+    columns = without_asides(request, columns)
+    if crossed := _models_by_metrics(request, columns):
+        return crossed
+    refuse_runs(columns, request.options.metric)
+    refuse_counts(columns)
     return columns
 
 
@@ -125,29 +135,6 @@ def _models_by_metrics(request: Request, columns: list[Column]) -> list[Column] 
         for column, (model, metric) in zip(columns, pairs, strict=True)
         if metric == chosen
     ]
-
-
-def _refuse_counts(columns: Sequence[Column]) -> None:
-    """A column of sizes or seeds among the scores would be the best model, or the worst."""
-    whole = [c for c in columns if c.kind == "number" and c.values[0].is_integer() and is_whole(c)]
-    whole = [column for column in whole if not column.unit and not column.fault]
-    if not whole or 2 * len(whole) > len(columns):
-        return
-    largest = max(np.nan_to_num(np.abs(c.values)).max() for c in set(columns).difference(whole))
-    for column in whole:
-        if column.name.lower() in ("y", "y_true", "target", "label", "truth", "actual"):
-            raise InputError(
-                f"Column {quote(column.name)} suggests that the table holds predictions, not"
-                " scores. Score them, or use the gate with 'target'. If it is a model, set 'layout'"
-                " to wide."
-            )
-        low, high = np.nanmin(column.values), np.nanmax(column.values)
-        if largest and 1 < high < 1e12 and (low / 20 > largest or (largest <= 1 and low < high)):
-            raise InputError(
-                f"Column {quote(column.name)} holds whole numbers far from the other scores, like a"
-                " count or an identifier. Remove it, or name it in 'row_column'. If it is a model,"
-                " set 'layout' to wide."
-            )
 
 
 def wide(request: Request, models: Sequence[Column], labels: Sequence[Column]) -> Draft:

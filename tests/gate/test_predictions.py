@@ -160,8 +160,8 @@ def test_the_error_over_groups_is_statsmodels():
         (["No", "Yes"], ["no ", "YES"]),
         ([0.0, 1.0], ["no", "yes"]),
         ([-1, 1], [-1, 1]),
-        ([1, 2], [1, 2]),
-        (["ham", "spam"], [0, 1]),
+        (["negative", "Positive"], ["negative", "Positive"]),
+        (["n", "Y"], [0, 1]),
     ],
 )
 def test_spellings_of_the_classes(truth, predicted):
@@ -169,6 +169,38 @@ def test_spellings_of_the_classes(truth, predicted):
     spelled = {name: np.take(predicted, data[name] > 0.5) for name in ("v1", "v2")}
     spelled["y"] = np.take(truth, data["y"])
     assert run(spelled, "f1").verdict == run(data, "f1").verdict
+
+
+@pytest.mark.parametrize("metric", OF_ONE_CLASS)
+@pytest.mark.parametrize("names", [("legit", "fraud"), ("ham", "spam"), ("1", "2")])
+def test_a_class_is_never_guessed_for_its_own_metrics(metric, names):
+    data = binary()
+    spelled = {name: np.take(names, values > 0.5) for name, values in data.items()}
+    with pytest.raises(InputError, match=rf"'{names[1]}' \(160 rows\).*'positive'"):
+        run(spelled, metric)
+    assert run(spelled, metric, positive=names[1]).verdict == run(data, metric).verdict
+    assert run(spelled, "accuracy").verdict == run(data, "accuracy").verdict
+
+
+@pytest.mark.parametrize("metric", [*OF_PROBABILITIES, "accuracy"])
+def test_a_weak_baseline_cannot_confirm_whose_probabilities_they_are(metric):
+    random = np.random.default_rng(0)
+    y = random.random(2000) < 0.05
+    v1, v2 = special.expit(random.normal(size=(2, 2000)) + np.outer([0.6, 0], y) - 3)
+    data = {"y": np.where(y, "fraud", "legit"), "v1": v1, "v2": v2}
+    with pytest.raises(InputError, match="Which class are the scores in 'v1' for"):
+        run(data, metric)
+    assert run(data, metric, positive="fraud").verdict == run(data | {"y": y}, metric).verdict
+    strong = binary()
+    named = strong | {"y": np.take(["ham", "spam"], strong["y"])}
+    assert run(named, metric).verdict == run(strong, metric).verdict
+
+
+def test_another_metric_is_not_offered_as_a_spelling():
+    with pytest.raises(InputError, match=r"'average_precision' from predictions\. Give its score"):
+        run(binary(), "average_precision")
+    with pytest.raises(InputError, match="Did you mean 'precision'"):
+        run(binary(), "precison")
 
 
 def test_the_positive_class_and_the_threshold():

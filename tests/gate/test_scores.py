@@ -95,6 +95,7 @@ def test_the_margin_that_the_summary_offers_passes(seed):
 @pytest.mark.parametrize("design", ["independent", "kfold", "holdout", "bootstrap", "time_series"])
 def test_sign_scale_and_swap(design):
     def bounds(data, **options):
+        options["folds"] = 10 if design == "kfold" else None
         return np.array(on_rows(data, design=design, **options).verdict.bounds)
 
     data = folds()
@@ -198,10 +199,11 @@ def test_time_orders_the_rows(layout):
     assert np.ptp(expected) > 2 * np.ptp(on_rows(data).verdict.bounds)
 
 
-def test_ten_unlabelled_rows_say_when_the_folds_matter():
+def test_ten_unlabelled_rows_need_folds_when_they_matter():
     upper = on_folds(folds()).verdict.bounds[1]
     assumed = {"design": "kfold", "folds": None}
-    assert codes(on_folds(folds(), margin=upper * 1.01, **assumed))[-1] == "folds_matter"
+    with pytest.raises(InputError, match="Set 'folds': 10 if"):
+        on_folds(folds(), margin=upper * 1.01, **assumed)
     assert codes(on_folds(folds(), margin=0.1, **assumed)) == ["design_assumed"]
 
 
@@ -217,9 +219,27 @@ def test_labels_show_the_design(examples):
 
 def test_doubtful_units_get_a_note():
     scores = 1 - folds()["v1"]
-    mixed = on_folds({"v1": scores, "v2": 100 * scores}, better="higher")
+    mixed = on_folds({"v1": scores, "v2": 100 * scores})
     wide = on_folds({"v1": scores, "v2": scores - 0.1}, better="higher", margin=1)
     assert (codes(mixed), codes(wide)) == (["scales_differ"], ["margin_wide"])
+
+
+@pytest.mark.parametrize(
+    ("metric", "factor", "message"),
+    [("mse", -3, "both signs"), ("accuracy", 100, "fractions seem to be mixed")],
+)
+def test_mismatched_signs_and_scales_are_refused(metric, factor, message):
+    scores = 1 - folds()["v1"]
+    both = {"v1": scores, "v2": factor * scores}
+    options = {"metric": metric, "margin": 0.01}
+    with pytest.raises(InputError, match=message):
+        gate(both, folds=10, **NAMES, **options)
+    with pytest.raises(InputError, match=message):
+        gate(both | {"site": np.arange(10) // 2}, group="site", **NAMES, **options)
+    with pytest.raises(InputError, match=f"{message}|as if negated"):
+        gate({metric: both["v1"]}, {metric: both["v2"]}, folds=10, **options)
+    with pytest.raises(InputError, match=message):
+        compare(both, metric=metric)
 
 
 @pytest.mark.parametrize(

@@ -103,3 +103,10 @@ def test_unclear_files_of_predictions_are_refused(predictions):
         gate(old, new.assign(age=40), **AUC)
     with pytest.raises(InputError, match=r"lacks rows '1950'.* and 30 more"):
         gate(old, new[:1950], **AUC)
+
+
+@pytest.mark.parametrize("name", ["PassengerId", "customerid", "order_number", "sku"])
+def test_a_serial_number_pairs_the_rows(predictions, name):
+    baseline, candidate = (frame.rename(columns={"id": name}) for frame in predictions)
+    result = gate(as_file(baseline), as_file(shuffled(candidate).drop(columns="y")), **AUC)
+    assert result.verdict == gate(*map(as_file, predictions), **AUC).verdict

@@ -186,3 +186,12 @@ def test_rows_of_data_are_not_taken_for_summaries():
     for places in rng.integers(0, 4, 500):
         data = rng.normal(1, 0.02, (rng.integers(5, 12), rng.integers(2, 6))).round(places)
         assert table(data).row_count == len(data)
+
+
+@pytest.mark.parametrize(
+    "labels", [["Month-to-month", "12 months", "24 months"], ["studio", "1 bed", "2 bed", "3 bed"]]
+)
+def test_a_few_amounts_beside_a_word_are_categories(labels):
+    read = column(labels * 3)
+    assert (read.kind, read.labels()) == ("text", labels * 3)
+    assert "'OOM' is not a number" in column(["4.5 ms", "5.1 ms", "OOM", "4.8 ms"]).fault

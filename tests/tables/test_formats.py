@@ -202,3 +202,11 @@ def test_files_are_read_without_pandas(tmp_path):
         sys.exit("pandas" in sys.modules)
     """
     subprocess.run([sys.executable, "-c", script, *tmp_path.iterdir()], check=True)
+
+
+@pytest.mark.parametrize("rows", [2, 20, 300])
+@pytest.mark.parametrize("word", ["Pro™", "≥65", "Δt", "€uro", "é", "m²", "Köln"])
+def test_valid_utf8_is_read_as_utf8(word, rows):
+    source = text([[word, "age", "region"], *([word, 18 + n, "north"] for n in range(rows))])
+    first = table(source).columns[0]
+    assert (first.name, list(first.levels)) == (word, [word])
