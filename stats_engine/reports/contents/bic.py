@@ -35,8 +35,7 @@ def bic_document(result: BicResult) -> Document:
         facts.append(
             ("Features", f"{len(verdict.features):,} of {len(result.settings['features']):,}")
         )
-    if result.evidence_p is not None:
-        facts.append(("p of no signal", p_value(result.evidence_p)))
+    facts.append(("p of no signal", p_value(result.evidence_p)))
     if verdict.selected == "M3" and (validation := result.m3.validation):
         source = "Held-out" if validation.method == "holdout" else "Cross-validated"
         facts += [

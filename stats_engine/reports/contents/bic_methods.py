@@ -66,7 +66,7 @@ def _held_out(result: BicResult) -> list[str]:
 
 
 def _decision(result: BicResult) -> str:
-    if result.evidence_p is None:
+    if result.m3.complexity == len(result.settings["keep"]):
         return "M3 held no candidate feature, so there was none to test."
     validation = result.m3.validation
     rule = (

@@ -15,7 +15,6 @@ lazy from stats_engine.results.reading import MatrixReading
 _CAUTIONS = {
     "curve_swings",
     "direction_doubtful",
-    "folds_matter",
     "guarded_disagrees",
     "identical",
     "informative_gaps",
