@@ -17,6 +17,8 @@ from stats_engine.ranks import rank_rows
 type Scorer = Callable[[Floats, Floats], Floats]
 
 _SMALLEST_PROBABILITY = float(np.finfo(float).eps)  # scikit-learn's clip
+#: Rows scored at a time, so that a ladder's losses stay in the processor's cache.
+_BLOCK_ROWS = 8192
 
 
 def squared_errors(y: Floats, predicted: Floats) -> Floats:
@@ -68,19 +70,26 @@ class Metric:
     score: Scorer
 
 
-def _mean_of(per_row: Scorer) -> Scorer:
-    return lambda y, predicted: np.add.reduce(per_row(y, predicted), axis=-1) / len(y)
+def _mean_of(per_row: Scorer, row_axis: int) -> Scorer:
+    def mean(y: Floats, predicted: Floats) -> Floats:
+        if len(y) <= _BLOCK_ROWS:
+            return np.asarray(np.add.reduce(per_row(y, predicted), axis=-1) / len(y))
+        cuts = range(_BLOCK_ROWS, len(y), _BLOCK_ROWS)
+        blocks = map(per_row, np.split(y, cuts), np.split(predicted, cuts, row_axis), strict=True)
+        return np.asarray(sum(block.sum(axis=-1) for block in blocks) / len(y))
+
+    return mean
 
 
-_mse, _accuracy = _mean_of(squared_errors), _mean_of(hits)
+_mse, _accuracy = _mean_of(squared_errors, -1), _mean_of(hits, -2)
 
 METRICS = {
     "mse": Metric("regression", "lower", _mse),
     "rmse": Metric("regression", "lower", lambda y, predicted: np.sqrt(_mse(y, predicted))),
-    "mae": Metric("regression", "lower", _mean_of(absolute_errors)),
-    "log_loss": Metric("classification", "lower", _mean_of(log_losses)),
+    "mae": Metric("regression", "lower", _mean_of(absolute_errors, -1)),
+    "log_loss": Metric("classification", "lower", _mean_of(log_losses, -2)),
     "error_rate": Metric("classification", "lower", lambda y, given: 1 - _accuracy(y, given)),
     "accuracy": Metric("classification", "higher", _accuracy),
-    "brier": Metric("classification", "lower", _mean_of(brier_scores)),
+    "brier": Metric("classification", "lower", _mean_of(brier_scores, -2)),
     "auc": Metric("classification", "higher", auc),
 }

@@ -20,7 +20,7 @@ def triangle(table: Floats, counts: Ints) -> Floats:
     """The square R of the QR of `table` (rows, columns), with row i taken counts[i] times."""
     width = table.shape[1]
     factor = np.zeros((width, width))
-    for index, block in enumerate(_weighted_blocks(table, counts)):
+    for index, block in enumerate(_weighted_blocks(table, counts, _BLOCK_ROWS)):
         found = np.linalg.qr(np.concatenate([factor, block]) if index else block, mode="r")
         factor[: len(found)] = found
     return factor
@@ -31,7 +31,7 @@ def quick_triangle(table: Floats, counts: Ints) -> Floats | None:
 
     It is the Cholesky factor of their Gram matrix, whose error grows with the condition squared.
     """
-    gram = sum(block.T @ block for block in _weighted_blocks(table, counts))
+    gram = sum(block.T @ block for block in _weighted_blocks(table, counts, 4 * _BLOCK_ROWS))
     factor, failed = linalg.lapack.dpotrf(gram)
     if failed:
         return None
@@ -40,10 +40,10 @@ def quick_triangle(table: Floats, counts: Ints) -> Floats | None:
     return np.asarray(factor) if inflations.max() < _WORST_QUICK_CONDITION**2 else None
 
 
-def _weighted_blocks(table: Floats, counts: Ints) -> Iterator[Floats]:
+def _weighted_blocks(table: Floats, counts: Ints, block_rows: int) -> Iterator[Floats]:
     (rows,) = (counts > 0).nonzero()
     roots = np.sqrt(counts.take(rows))[:, None]
-    size = max(_BLOCK_ROWS, 4 * table.shape[1])
+    size = max(block_rows, 4 * table.shape[1])
     for start in range(0, len(rows), size):
         chosen = rows[start : start + size]
         # `take` is the quicker, but it would first copy a table that is stored by columns.

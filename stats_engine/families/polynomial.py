@@ -161,7 +161,7 @@ def _usual_top_degree(dataset: Dataset, numbers: int) -> int:
 
 def _times_rows(weights: Floats, table: Floats, rows: Ints) -> Floats:
     """weights @ table[rows].T, without a copy of all those rows at once."""
-    product, block = np.empty((len(weights), len(rows))), 2048
+    product, block = np.empty((len(weights), len(rows))), 4096
     for start in range(0, len(rows), block):
         chosen = slice(start, start + block)
         np.matmul(weights, table.take(rows[chosen], axis=0).T, out=product[:, chosen])

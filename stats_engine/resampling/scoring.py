@@ -53,7 +53,7 @@ def score_ladder(
             scores = score(y, predictions)
         if dataset.classes:  # a metric of ranks or of the likeliest class would hide the NaN
             scores[np.isnan(predictions[:, 0, 0])] = np.nan
-        baseline = score(y, np.tile(constant, (len(y), 1)) if dataset.classes else constant)
+        baseline = score(y, np.full(predictions.shape[1:], constant))
         return scores, float(baseline), len(split.test) - len(test)
 
     count = len(resampler.labels)

@@ -113,7 +113,7 @@ def standard_errors(differences: Floats, design: Design) -> Floats:
     It is s * sqrt(1/J + overlap) for J rows, or Newey and West's for a time series.
     """
     rows = differences.shape[1]
-    centred = differences - differences.mean(axis=1, keepdims=True)
+    centred = differences - differences.sum(axis=1, keepdims=True) / rows
     squares: Floats = np.vecdot(centred, centred)
     if design.name == "time_series":
         lags = min(int(4 * (rows / 100) ** (2 / 9)), rows - 1)

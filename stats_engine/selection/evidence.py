@@ -41,7 +41,7 @@ class Evidence:
         self.design, self.alpha = design, alpha
         self.ranked_models = self.models + unsupported
         ranking = rank_rows(losses, relative=ROUND_OFF)
-        self.mean_ranks: Floats = ranking.ranks.mean(axis=0)
+        self.mean_ranks: Floats = ranking.ranks.sum(axis=0) / self.rows
         self.losses = ranking.snapped.T.copy()
         sizes = np.abs(self.losses).max(axis=1)
         # The largest loss becomes about 1e135, leaving room for the squares of far smaller ones.
@@ -50,13 +50,13 @@ class Evidence:
         sizes /= self.unit
         self.perfect_loss = None if perfect_loss is None else perfect_loss / self.unit
 
-        self.means: Floats = self.losses.mean(axis=1)
+        self.means: Floats = self.losses.sum(axis=1) / self.rows
         lowest = self.means.argmin()
         #: How far round-off can move a model's difference from the best.
         self.noise: Floats = ROUND_OFF * np.maximum(sizes, sizes[lowest])
         self.best = int((self.means - self.means[lowest] <= self.noise).argmax())
         self.differences: Floats = self.losses - self.losses[self.best]
-        self.gaps: Floats = self.differences.mean(axis=1)
+        self.gaps: Floats = self.differences.sum(axis=1) / self.rows
         self.gaps[self.gaps <= self.noise] = 0
 
         centred = self.losses - self.means[:, None]

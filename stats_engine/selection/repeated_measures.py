@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
+import numpy as np
 from scipy import special
 
 from stats_engine.arrays import Floats, Mask
@@ -107,7 +109,10 @@ def check_margin(options: CompareOptions | FitOptions) -> None:
 
 def _simplest(kept: Mask, complexity: Floats, evidence: Evidence) -> int:
     """Equal complexities are settled by the mean, then by order."""
-    rivals = kept & (complexity == complexity[kept.argmax()])
+    first = int(kept.argmax())
+    if first + 1 == len(kept) or complexity[first + 1] > complexity[first]:
+        return first
+    rivals = kept & (complexity == complexity[first])
     return int((rivals & (evidence.gaps <= evidence.gaps[rivals].min() + evidence.noise)).argmax())
 
 
@@ -126,30 +131,32 @@ def _model_rows(
     else:
         reach = -special.stdtrit(evidence.rows - 1, evidence.alpha / 2) * evidence.gap_errors
         lower, upper = (evidence.gaps - reach) * unit, (evidence.gaps + reach) * unit
-    faults = zip(*(applies.tolist() for applies in screening.faults.values()), strict=True)
-    reasons = [
-        " and ".join([text for text, applies in zip(screening.faults, row, strict=True) if applies])
-        or screening.standard
-        for row in faults
-    ]
+    faults = list(zip(*(applies.tolist() for applies in screening.faults.values()), strict=True))
+    wordings = {row: " and ".join(compress(screening.faults, row)) for row in set(faults)}
+    reasons = [wordings[row] or screening.standard for row in faults]
     reasons[evidence.best] = "the best mean"
-    columns = {
-        "name": names,
-        "complexity": [
-            int(value) if value.is_integer() and abs(value) < 2**53 else value
-            for value in complexity.tolist()
-        ],
-        "mean": (evidence.means * (sign * unit) + 0.0).tolist(),  # adding 0 turns -0.0 into 0.0
-        "se": (evidence.mean_errors * unit).tolist(),
-        "mean_rank": evidence.mean_ranks.tolist(),
-        "gap": (evidence.gaps * unit).tolist(),
-        "gap_interval": zip(lower.tolist(), upper.tolist(), strict=True),
-        "p": screening.test[1].tolist(),
-        "p_adjusted": screening.test[2].tolist(),
-        "kept": screening.kept(evidence.best).tolist(),
-        "reason": reasons,
-    }
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    means = evidence.means * (sign * unit) + 0.0  # adding 0 turns -0.0 into 0.0
+    figures = [complexity, means, evidence.mean_errors * unit, evidence.mean_ranks]
+    figures += [evidence.gaps * unit, lower, upper, *screening.test[1:]]
+    kept = screening.kept(evidence.best).tolist()
+    return [
+        {
+            "name": name,
+            "complexity": int(size) if size.is_integer() and abs(size) < 2**53 else size,
+            "mean": mean,
+            "se": se,
+            "mean_rank": rank,
+            "gap": gap,
+            "gap_interval": (low, high),
+            "p": p,
+            "p_adjusted": adjusted,
+            "kept": is_kept,
+            "reason": reason,
+        }
+        for name, (size, mean, se, rank, gap, low, high, p, adjusted), is_kept, reason in zip(
+            names, np.array(figures).T.tolist(), kept, reasons, strict=True
+        )
+    ]
 
 
 def _classic_tests(evidence: Evidence, names: Sequence[str]) -> dict[str, Any]:

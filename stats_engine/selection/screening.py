@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -21,6 +22,6 @@ class Screening:
     tolerance: float | None = None
 
     def kept(self, best: int) -> Mask:
-        kept: Mask = ~np.logical_or.reduce(list(self.faults.values()))
+        kept: Mask = ~reduce(np.logical_or, self.faults.values())
         kept[best] = True
         return kept

@@ -182,10 +182,11 @@ def test_lasso_coefficients_are_in_original_units():
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_metrics_equal_scikit_learn(classes):
+@pytest.mark.parametrize("rows", [60, 20_000])
+def test_metrics_equal_scikit_learn(classes, rows):
     random = np.random.default_rng(0)
-    y, guess = random.integers(classes, size=60), random.normal(size=60)
-    shares = random.integers(1, 4, (60, classes))
+    y, guess = random.integers(classes, size=rows), random.normal(size=rows)
+    shares = random.integers(1, 4, (rows, classes))
     shares = shares / shares.sum(axis=1, keepdims=True)
     scores = shares[:, 1] if classes == 2 else shares
     expected = {

@@ -19,8 +19,8 @@ def anova_and_sphericity(differences: Floats, noise: float) -> tuple[Anova, Mauc
     changes no statistic and removes a large offset. Residuals up to `noise` are round-off.
     """
     models, rows = differences.shape
-    residuals = differences - differences.mean(axis=0)
-    effects = residuals.mean(axis=1)
+    residuals = differences - differences.sum(axis=0) / models
+    effects = residuals.sum(axis=1) / rows
     residuals -= effects[:, None]
     # Both Gram matrices have the same non-zero eigenvalues, so the smaller one serves.
     gram = residuals @ residuals.T if models <= rows else residuals.T @ residuals
@@ -46,8 +46,12 @@ def anova_and_sphericity(differences: Floats, noise: float) -> tuple[Anova, Mauc
 def _mauchly(covariance: Floats, rows: int) -> Mauchly | None:
     """`covariance` is doubly centred, and its contrasts have a mean variance of 1."""
     k = len(covariance) - 1
-    variances = np.linalg.eigvalsh(covariance)[1:]
-    if variances[0] < _SINGULAR:
+    # Giving the direction of the models' mean a variance of 1 leaves the contrasts' determinant.
+    try:
+        variances = np.linalg.cholesky(covariance + 1 / (k + 1)).diagonal() ** 2
+    except np.linalg.LinAlgError:
+        return None
+    if variances.min() < _SINGULAR:
         return None
     log_w = min(float(np.log(variances).sum()), 0.0)
     # Box's expansion of the null distribution, to its second-order term.

@@ -19,7 +19,7 @@ _END_WEIGHTS = (
 
 
 def _polynomial(x: float, coefficients: tuple[float, ...]) -> float:
-    return sum(coefficient * x**power for power, coefficient in enumerate(coefficients))
+    return sum([coefficient * x**power for power, coefficient in enumerate(coefficients)])
 
 
 @lru_cache(maxsize=8)
@@ -45,7 +45,7 @@ def shapiro_p(samples: Floats) -> Floats:
     ordered = np.sort(samples, axis=1)
     spread = ordered[:, -1] - ordered[:, 0]
     spread[spread <= ROUND_OFF * np.abs(ordered[:, -1])] = np.nan
-    ordered -= ordered.mean(axis=1, keepdims=True)
+    ordered -= ordered.sum(axis=1, keepdims=True) / n
     ordered /= spread[:, None]
     w = np.minimum((ordered @ _weights(n)) ** 2 / np.vecdot(ordered, ordered), 1 - 1e-16)
     if n == 3:
