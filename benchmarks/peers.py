@@ -7,10 +7,13 @@ import numpy as np
 lazy import autorank
 lazy import pingouin
 lazy import scikit_posthocs
+lazy from scipy import stats
 lazy from sklearn.cluster import KMeans
 lazy from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+lazy from sklearn.feature_selection import mutual_info_classif
 lazy from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
-lazy from sklearn.model_selection import GridSearchCV
+lazy from sklearn.metrics import f1_score, roc_auc_score
+lazy from sklearn.model_selection import GridSearchCV, train_test_split
 lazy from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 lazy from sklearn.pipeline import Pipeline
 lazy from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
@@ -86,3 +89,36 @@ def ladder_search(result, x, y, splits):
     pipeline = Pipeline([("scale", StandardScaler()), ("model", estimator)])
     scoring = "neg_log_loss" if classes else "neg_mean_squared_error"
     return GridSearchCV(pipeline, grid, cv=splits, scoring=scoring, refit=False).fit(x, y)
+
+
+def logistic_loop(x, y):
+    """The sizes of M1 and M2. It builds no M3, computes no AUC and validates nothing."""
+    train, test, y_train, y_test = train_test_split(x, y, stratify=y, random_state=0)
+    scaler = StandardScaler().fit(train)
+    train, test = scaler.transform(train), scaler.transform(test)
+    order = np.argsort(-mutual_info_classif(train, y_train, random_state=0))
+    train, test = train[:, order], test[:, order]
+    criteria, accuracies = [], []
+    for size in range(1, x.shape[1] + 1):
+        model = LogisticRegression(alpha=0).fit(train[:, :size], y_train)
+        margins = (2 * y_train - 1) * (train[:, :size] @ model.coef_[0] + model.intercept_)
+        criteria.append(2 * np.logaddexp(0, -margins).sum() + (size + 1) * np.log(len(train)))
+        accuracies.append(np.mean(model.predict(test[:, :size]) == y_test))
+    return int(np.argmin(criteria)) + 1, int(np.argmax(accuracies)) + 1
+
+
+def scipy_bootstrap(data, metric, resamples=1000):
+    """One-sided 95% bounds on the gap. Percentiles are far faster than SciPy's default, BCa."""
+    score = roc_auc_score if metric == "auc" else f1_score
+    pair = [data[name] > 0.5 if metric == "f1" else data[name] for name in ("v1", "v2")]
+    return stats.bootstrap(
+        (data["y"], *pair),
+        lambda y, baseline, candidate: score(y, baseline) - score(y, candidate),
+        n_resamples=resamples,
+        batch=20,
+        vectorized=False,
+        paired=True,
+        confidence_level=0.9,
+        method="percentile",
+        rng=0,
+    ).confidence_interval

@@ -13,12 +13,14 @@ import subprocess
 import sys
 import time
 import warnings
+from functools import partial
 
-import autorank
 import pandas as pd
 import psutil
 
+from benchmarks.peers import with_autorank
 from benchmarks.timing import Race, duration, print_table, run_races, seconds, versus_floor
+from benchmarks.workloads import normal_matrix
 from tests.servers import distributed, embedded, eventually, leanpick, scratch_folder
 from tests.service import samples
 
@@ -31,12 +33,12 @@ autorank.autorank(pandas.read_csv(sys.argv[1]), order="ascending")
 """
 
 
-def small_job(site):
+def small_job(site, table=MATRIX):
     """A function that posts the matrix and reads its result, over one connection."""
     connection = http.client.HTTPConnection("127.0.0.1", site.api.port)
 
     def run():
-        connection.request("POST", "/v1/jobs/compare?better=lower&wait=60", MATRIX)
+        connection.request("POST", "/v1/jobs/compare?better=lower&wait=60", table)
         assert json.load(connection.getresponse())["status"] == "succeeded"
 
     for _ in range(50):
@@ -45,19 +47,18 @@ def small_job(site):
 
 
 def latency():
-    frame = pd.read_csv(io.BytesIO(MATRIX))
-
-    def peer():
-        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            autorank.autorank(frame, order="ascending")
+    tables = {"skewed": MATRIX, "normal": normal_matrix().to_csv(index=False).encode()}
 
     def races():
         for (mode, start), floor in zip(MODES.items(), (5, 4), strict=True):
             with start() as site:
-                work = f"compare, 30 x 25, from POST to result, {mode}"
-                yield Race(work, "autorank in the process", small_job(site), peer, floor)
+                for errors, table in tables.items():
+                    work = f"compare, 30 x 25, {errors}, from POST to result, {mode}"
+                    peer = partial(with_autorank, pd.read_csv(io.BytesIO(table)))
+                    yield Race(work, "autorank in the process", small_job(site, table), peer, floor)
 
-    run_races(races())
+    with warnings.catch_warnings(action="ignore"):
+        run_races(races())
 
 
 def start():

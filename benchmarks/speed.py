@@ -14,11 +14,10 @@ import sys
 import warnings
 from functools import partial
 
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import stats_engine
-from benchmarks import bic_speed, workloads
+from benchmarks import workloads
 from benchmarks.timing import duration, print_table, seconds, versus_floor
 from stats_engine.jobs import OPTIONS, run
 from stats_engine.runtime import Runtime
@@ -89,7 +88,7 @@ def races(groups):
 
 def scale():
     def logistic(rows):
-        return pd.DataFrame(bic_speed.as_columns(*bic_speed.make_data(rows, 45, seed=11))).round(5)
+        return workloads.two_classes(rows).round(5)
 
     def growth(name, make, rows):
         with scratch_folder() as folder:

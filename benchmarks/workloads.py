@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_friedman1
+from scipy.special import expit
+from sklearn.datasets import make_classification, make_friedman1
 
 import stats_engine
-from benchmarks import bic_speed, gate_speed, peers
+from benchmarks import peers
 from benchmarks.curves import FRESH, draw
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.resampling.splits import Resampler
@@ -41,6 +42,12 @@ def matrix(rows, models, seed=11):
     return pd.DataFrame(np.exp(logs) * np.linspace(2, 1, models)).add_prefix("model ").round(6)
 
 
+def normal_matrix(seed=1):
+    """30 x 25 errors that pass autorank's checks, so that it runs an ANOVA and Tukey's test."""
+    errors = np.random.default_rng(seed).normal(np.linspace(2, 1, 25), 0.2, (30, 25))
+    return pd.DataFrame(errors).add_prefix("model ").round(6)
+
+
 def curve(rows, seed=11):
     return pd.DataFrame(draw(np.random.default_rng(seed), FRESH["damped wave"], rows, 0.2)).round(6)
 
@@ -48,6 +55,20 @@ def curve(rows, seed=11):
 def with_features(rows, *, classes, seed=11):
     x, y = make_friedman1(rows, noise=1, random_state=seed)
     return pd.DataFrame(x).add_prefix("x").assign(y=(y > 14) * 1 if classes else y).round(6)
+
+
+def two_classes(rows, features=45, seed=11):
+    """15 informative features, 10 combinations of those, and noise."""
+    x, y = make_classification(rows, features, n_informative=15, n_redundant=10, random_state=seed)
+    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+
+
+def predictions(rows, seed=11):
+    """The truth, with a positive share of about a fifth, and two models' probabilities."""
+    random = np.random.default_rng(seed)
+    logit = random.normal(-2, 2, rows)
+    v1, v2 = expit(logit + random.normal(0, 0.6, (2, rows)))
+    return {"y": (random.random(rows) < expit(logit)).astype(int), "v1": v1, "v2": v2}
 
 
 def on_our_resamples(peer, frame, resamples=30):
@@ -60,6 +81,9 @@ def on_our_resamples(peer, frame, resamples=30):
 
 
 def comparisons() -> Iterator[Workload]:
+    peer = Peer("autorank", partial(peers.with_autorank, normal_matrix()), 30, "autorank")
+    options = {"better": "lower"}
+    yield Workload("compare, 30 x 25, normal", "compare", normal_matrix(), options, [peer])
     for rows, models in ((10, 5), (30, 25), (100, 1000), (100_000, 10)):
         frame = matrix(rows, models)
         if rows <= 30:
@@ -68,7 +92,6 @@ def comparisons() -> Iterator[Workload]:
         else:
             run = partial(peers.with_pingouin, frame)
             peer = Peer("pingouin, scikit-posthocs", run, 10, "pingouin, scikit_posthocs")
-        options = {"better": "lower"}
         yield Workload(f"compare, {rows:,} x {models:,}", "compare", frame, options, [peer])
 
 
@@ -93,20 +116,21 @@ def networks() -> Iterator[Workload]:
 
 
 def bic() -> Iterator[Workload]:
-    for rows, features in bic_speed.SIZES:
-        x, y = bic_speed.make_data(rows, features, seed=11)
-        frame = pd.DataFrame(bic_speed.as_columns(x, y))
-        peer = Peer("scikit-learn's loop", partial(bic_speed.peer, x, y), bic_speed.FLOOR)
+    for rows, features in ((1000, 45), (50_000, 45), (2000, 500)):
+        frame = two_classes(rows, features)
+        run = partial(peers.logistic_loop, frame.drop(columns="y").to_numpy(), frame.y.to_numpy())
+        peer = Peer("scikit-learn's loop", run, 8)
         yield Workload(f"BIC, {rows:,} x {features}", "fit", frame, {"target": "y"}, [peer])
 
 
 def gates() -> Iterator[Workload]:
+    options = {"target": "y", "baseline": "v1", "candidate": "v2", "margin": 0.01}
     for rows, floor in ((2000, 2), (100_000, 20)):
-        data = gate_speed.predictions(rows, seed=11)
+        data = predictions(rows)
         for metric in ("auc", "f1"):
-            run = partial(gate_speed.scipy_bootstrap, data, metric)
+            run = partial(peers.scipy_bootstrap, data, metric)
             peer = Peer("SciPy's bootstrap", run, floor, "scipy.stats, sklearn.metrics")
-            name, options = f"gate on {metric.upper()}, {rows:,} rows", gate_speed.OPTIONS
+            name = f"gate on {metric.upper()}, {rows:,} rows"
             yield Workload(name, "gate", pd.DataFrame(data), options | {"metric": metric}, [peer])
 
 
