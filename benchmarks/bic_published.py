@@ -12,8 +12,8 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 import stats_engine
-from benchmarks.bic_speed import as_columns
 from benchmarks.timing import print_table
+from benchmarks.workloads import as_columns
 from stats_engine.results.bic import BicResult
 
 ROWS, FEATURES, INFORMATIVE = 1_000, 45, range(5, 41, 5)

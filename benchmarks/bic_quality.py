@@ -21,8 +21,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import stats_engine
-from benchmarks.bic_speed import as_columns
 from benchmarks.timing import print_table
+from benchmarks.workloads import as_columns
 from stats_engine.results.bic import BicResult
 
 #: No constant of the engine was chosen on data from this seed.

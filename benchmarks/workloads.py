@@ -52,15 +52,19 @@ def curve(rows, seed=11):
     return pd.DataFrame(draw(np.random.default_rng(seed), FRESH["damped wave"], rows, 0.2)).round(6)
 
 
+def as_columns(x, y):
+    return {f"x{index}": column.copy() for index, column in enumerate(x.T)} | {"y": y}
+
+
 def with_features(rows, *, classes, seed=11):
     x, y = make_friedman1(rows, noise=1, random_state=seed)
-    return pd.DataFrame(x).add_prefix("x").assign(y=(y > 14) * 1 if classes else y).round(6)
+    return pd.DataFrame(as_columns(x, (y > 14) * 1 if classes else y)).round(6)
 
 
 def two_classes(rows, features=45, seed=11):
     """15 informative features, 10 combinations of those, and noise."""
     x, y = make_classification(rows, features, n_informative=15, n_redundant=10, random_state=seed)
-    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+    return pd.DataFrame(as_columns(x, y))
 
 
 def predictions(rows, seed=11):

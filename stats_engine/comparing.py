@@ -1,5 +1,6 @@
 """The `compare` job: a table of scores in, a verdict out."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,12 @@ from stats_engine.tables.complexity import complexity_of
 from stats_engine.tables.matrix import read_matrix
 from stats_engine.tables.read import read_table
 from stats_engine.tables.scores import ScoreMatrix
+lazy from stats_engine.parallel import single_threaded_blas
 
 #: Leaves room for gaps and their intervals below the largest float.
 _LARGEST_SCORE = 1e290
+#: BLAS starts no threads for a matrix this small, so it needn't be told not to.
+_UNTHREADED_CELLS = 1000
 
 
 def run_compare(source: Any, options: CompareOptions, runtime: Runtime) -> RepeatedMeasuresResult:
@@ -52,7 +56,8 @@ def compare_matrix(
         percent=matrix.percent,
         from_fit=reading.label_column == FIT_LABEL_COLUMN,
     )
-    selection = select(contest, options)
+    with single_threaded_blas() if matrix.values.size > _UNTHREADED_CELLS else nullcontext():
+        selection = select(contest, options)
     resolved = {"better": reading.better, "metric": reading.metric, "layout": reading.layout}
     return RepeatedMeasuresResult(
         verdict=selection.verdict,

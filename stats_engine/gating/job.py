@@ -20,6 +20,7 @@ from stats_engine.gating.predictions import measure_named, weigh_metrics
 from stats_engine.gating.scores import read_pair, weigh_pooled
 from stats_engine.gating.wording import Claim
 from stats_engine.options.gate import GateOptions
+from stats_engine.parallel import single_threaded_blas
 from stats_engine.results.base import Note, Provenance
 from stats_engine.results.gate import GateResult
 from stats_engine.results.reading import MatrixReading
@@ -53,10 +54,11 @@ def run_gate(sources: Sequence[Any], options: GateOptions, runtime: Runtime) -> 
         options.model_copy(update={"metric": r.name, "better": r.better, "margin": r.margin})
         for r in options.rules
     ] or [options]
-    if _holds_examples(tables, each[0]):
-        findings = _from_examples(Examples(tables, options), each)
-    else:
-        findings = _from_matrices(tables, each, runtime)
+    with single_threaded_blas():
+        if _holds_examples(tables, each[0]):
+            findings = _from_examples(Examples(tables, options), each)
+        else:
+            findings = _from_matrices(tables, each, runtime)
 
     claim = Claim(
         options.baseline, options.candidate, findings.metrics, options.alpha, findings.units

@@ -8,7 +8,7 @@ from sklearn import metrics
 from sklearn.datasets import make_classification
 
 import stats_engine
-from benchmarks.bic_speed import as_columns, ours
+from benchmarks.workloads import as_columns
 from stats_engine.fitting import run_fit
 from stats_engine.options.fit import FitOptions
 from stats_engine.runtime import Runtime
@@ -140,7 +140,8 @@ def test_a_small_sets_verdict_depends_on_neither_seed_nor_row_order(make_table):
 
 def test_threads_change_no_number(make_table):
     table = make_table(140_000, 4, [1, 0.02])
-    assert ours(table, threads=1) == ours(table, threads=2)
+    one, two = (run_fit(table, FitOptions(target="y"), Runtime(threads=n)) for n in (1, 2))
+    assert one == two
 
 
 def test_progress_only_rises(make_table):
