@@ -6,9 +6,11 @@ import numpy as np
 from scipy import special
 
 from stats_engine.arrays import Floats
-from stats_engine.ranks import rank_rows
+from stats_engine.ranks import runs_of_ties
 
 _MOST_ROWS_FOR_EXACT_TEST = 50
+#: Differences ranked at a time, so that they stay in the processor's cache.
+_BLOCK_CELLS = 50_000
 
 
 def t_test_p(gaps: Floats, errors: Floats, df: int) -> Floats:
@@ -24,20 +26,32 @@ def signed_rank_p(differences: Floats, noise: Floats) -> Floats:
     Zeros are dropped. Sizes within `noise` of each other tie. Up to 50 non-zero differences the
     test is exact, given the ties; above that it uses the normal approximation.
     """
-    differences = np.where(np.abs(differences) > noise[:, None], differences, 0)
-    zeros = np.count_nonzero(differences == 0, axis=1)
-    ranks = rank_rows(np.abs(differences), absolute=noise[:, None]).ranks - zeros[:, None]
-    ranks[differences == 0] = 0
-    statistic = np.vecdot(ranks, differences > 0)
+    step = max(1, _BLOCK_CELLS // differences.shape[1])
+    blocks = (slice(start, start + step) for start in range(0, len(differences), step))
+    tails = [_signed_rank_tails(differences[block], noise[block, None]) for block in blocks]
+    return np.asarray(np.minimum(2 * np.concatenate(tails), 1))
+
+
+def _signed_rank_tails(differences: Floats, noise: Floats) -> Floats:
+    sizes = np.abs(differences)
+    sizes[sizes <= noise] = 0
+    zeros = np.count_nonzero(sizes == 0, axis=1)
+    # The sign rides in each size's last bit, since a plain sort is far quicker than an argsort.
+    bits = sizes.view(np.int64)
+    bits &= -2
+    bits |= differences > noise
+    sizes.sort(axis=1)
+    positive = bits & 1
+    bits &= -2
+    _, lengths, mid_ranks = runs_of_ties(sizes[:, 1:] - sizes[:, :-1] <= noise)
+    ranks = np.maximum(mid_ranks.repeat(lengths).reshape(sizes.shape) - zeros[:, None], 0)
+    statistic = np.vecdot(ranks, positive)
     spread = np.sqrt(np.maximum(np.vecdot(ranks, ranks) / 4, 1e-300))
-    upper_tail = special.ndtr((ranks.sum(axis=1) / 2 - statistic) / spread)
-    counts = differences.shape[1] - zeros
-    exact = np.flatnonzero(counts <= _MOST_ROWS_FOR_EXACT_TEST)
-    doubled = np.sort(2 * ranks[exact], axis=1).astype(np.intp)
-    for row, row_ranks in zip(exact.tolist(), doubled, strict=True):
-        tail = _exact_upper_tail(row_ranks[zeros[row] :].tobytes())
-        upper_tail[row] = tail[int(2 * statistic[row])]
-    return np.asarray(np.minimum(2 * upper_tail, 1))
+    tails: Floats = special.ndtr((ranks.sum(axis=1) / 2 - statistic) / spread)
+    for row in np.flatnonzero(sizes.shape[1] - zeros <= _MOST_ROWS_FOR_EXACT_TEST).tolist():
+        doubled = (2 * ranks[row, zeros[row] :]).astype(np.intp)
+        tails[row] = _exact_upper_tail(doubled.tobytes())[int(2 * statistic[row])]
+    return tails
 
 
 @lru_cache(maxsize=256)
