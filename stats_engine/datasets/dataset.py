@@ -56,6 +56,12 @@ class Dataset:
         is_curve = len(self.features) == 1 and self.features[0].kind != "text"
         return self.features[0].values if is_curve else None
 
+    @cached_property
+    def curve_order(self) -> Ints:
+        """The rows by rising `curve_x`."""
+        assert self.curve_x is not None
+        return self.curve_x.argsort()
+
     @property
     def model_fields(self) -> dict[str, Any]:
         """What every stored model says about the data."""
@@ -65,7 +71,7 @@ class Dataset:
         if self.curve_x is None:
             return None
         picks = np.linspace(0, self.row_count - 1, min(self.row_count, _SAMPLE_ROWS))
-        rows = self.curve_x.argsort()[picks.round().astype(np.intp)]
+        rows = self.curve_order[picks.round().astype(np.intp)]
         return DataSample(x=self.curve_x[rows].tolist(), y=self.y[rows].tolist())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import linalg
@@ -26,18 +27,19 @@ def triangle(table: Floats, counts: Ints) -> Floats:
     return factor
 
 
-def quick_triangle(table: Floats, counts: Ints) -> Floats | None:
-    """`triangle` in a third of the time, or None if the columns are too ill-conditioned for that.
+def quick_triangle(table: Floats, counts: Ints) -> tuple[Floats, Floats] | None:
+    """`triangle` and its inverse in a third of the time; None if the columns are ill-conditioned.
 
     It is the Cholesky factor of their Gram matrix, whose error grows with the condition squared.
     """
-    gram = sum(block.T @ block for block in _weighted_blocks(table, counts, 4 * _BLOCK_ROWS))
+    blocks = _weighted_blocks(table, counts, 4 * _BLOCK_ROWS)
+    gram = reduce(np.add, (block.T @ block for block in blocks))
     factor, failed = linalg.lapack.dpotrf(gram)
     if failed:
         return None
     inverse = linalg.lapack.dtrtri(factor)[0]
-    inflations = np.vecdot(inverse, inverse) * np.diagonal(gram)
-    return np.asarray(factor) if inflations.max() < _WORST_QUICK_CONDITION**2 else None
+    inflations = np.vecdot(inverse, inverse) * gram.diagonal()
+    return (factor, inverse) if inflations.max() < _WORST_QUICK_CONDITION**2 else None
 
 
 def _weighted_blocks(table: Floats, counts: Ints, block_rows: int) -> Iterator[Floats]:

@@ -56,11 +56,15 @@ class PolynomialLadder(Ladder):
         self._y_mean = float(dataset.y.mean())
         #: On all rows. Scaling doesn't change a polynomial's span, so resamples may share it.
         self.basis = self.basis_from(ALL_ROWS)
-        everything = Split.of_all(dataset.row_count)
-        self._quick_serves = quick_triangle(self.basis.table, everything.counts) is not None
         self._learns_inputs = any(
             np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
             for column in dataset.features
+        )
+        self._last_columns = self.basis.degrees.searchsorted(self._degrees, side="right") - 1
+        self._quick_serves = (
+            not (dataset.classes or self._learns_inputs)
+            and self.basis.degrees[-1] == degrees[-1]
+            and quick_triangle(self.basis.table, np.ones(dataset.row_count, np.intp)) is not None
         )
 
     def basis_from(self, training_rows: Rows) -> Basis:
@@ -91,8 +95,13 @@ class PolynomialLadder(Ladder):
 
     def predict(self, split: Split) -> Floats:
         basis = self.basis_from(split.train) if self._learns_inputs else self.basis
-        factor = quick_triangle(basis.table, split.counts) if self._quick_serves else None
-        fit = nested_fit(triangle(basis.table, split.counts) if factor is None else factor)
+        if self._quick_serves and (quick := quick_triangle(basis.table, split.counts)):
+            # Every column adds rank, so the partial sums need only be picked out.
+            factor, inverse = quick
+            weights = (inverse.T * factor[:, -1:]).cumsum(axis=0)[self._last_columns]
+            weights[:, 0] += self._y_mean
+            return _times_rows(weights, basis.table, split.test)
+        fit = nested_fit(triangle(basis.table, split.counts))
         fitted_degrees = basis.degrees[fit.columns]
         sizes = fitted_degrees.searchsorted(self._degrees, side="right")
         wanted = basis.degrees.searchsorted(self._degrees, side="right")
@@ -161,7 +170,10 @@ def _usual_top_degree(dataset: Dataset, numbers: int) -> int:
 
 def _times_rows(weights: Floats, table: Floats, rows: Ints) -> Floats:
     """weights @ table[rows].T, without a copy of all those rows at once."""
-    product, block = np.empty((len(weights), len(rows))), 4096
+    block = 4096
+    if len(rows) <= block:
+        return np.asarray(weights @ table.take(rows, axis=0).T)
+    product = np.empty((len(weights), len(rows)))
     for start in range(0, len(rows), block):
         chosen = slice(start, start + block)
         np.matmul(weights, table.take(rows[chosen], axis=0).T, out=product[:, chosen])

@@ -139,8 +139,8 @@ def _fit_on_line(
     to_series[0] /= 2
     table = chebyshev.chebvander(x, degree + 1)
     table[:, -1] = y - (mean := float(y.mean()))
-    factor = quick_triangle(table, counts)
-    factor = triangle(table, counts) if factor is None else factor
+    quick = quick_triangle(table, counts)
+    factor = quick[0] if quick else triangle(table, counts)
     from_nodes = factor[:, :-1] @ to_series
     networks = []
     for centers, width in units:

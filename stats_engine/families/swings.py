@@ -8,7 +8,9 @@ from stats_engine.predicting import curve
 from stats_engine.results.base import Note
 from stats_engine.results.models import FittedModel, PolynomialModel, RbfModel
 
-_WIDEST_GAPS, _PROBES = 30, 9
+#: These smooth curves have no room to swing in a smaller share of the range.
+_NARROWEST_GAP = 0.01
+_PROBES = 9
 #: A swing leaves the band between a gap's ends by this many residual standard deviations, or by
 #: this much probability.
 _DEVIATIONS, _PROBABILITY = 2, 0.3
@@ -19,9 +21,10 @@ def mark_swings(model: FittedModel, dataset: Dataset) -> tuple[FittedModel, list
     x = dataset.curve_x
     if x is None or not isinstance(model, PolynomialModel | RbfModel):
         return model, []
-    points = np.unique(x)
-    widths = np.diff(points)
-    gaps = np.sort(widths.argpartition(max(len(widths) - _WIDEST_GAPS, 0))[-_WIDEST_GAPS:])
+    points = x[dataset.curve_order]
+    gaps = np.flatnonzero(np.diff(points) > _NARROWEST_GAP * (points[-1] - points[0]))
+    if not len(gaps):
+        return model, []
     probes = np.linspace(points[gaps], points[gaps + 1], _PROBES)
     rows = slice(None, None, len(x) // 2000 + 1)
     fitted = curve(model, np.concatenate([probes.ravel(), x[rows]]))

@@ -43,8 +43,8 @@ def score_ladder(
 
     def score_split(index: int) -> tuple[Floats, float, int]:
         split = resampler.split(index)
-        test = split.test if x is None else _within_training_range(x, split)
-        y = dataset.y[test]
+        test = split.test if x is None else _within_training_range(x, dataset.curve_order, split)
+        y = dataset.y.take(test)
         if not len(y) or (metric == "auc" and y.min() == y.max()):
             return unscored, np.nan, -1
         constant = _constant_prediction(dataset, split, resampler.labels[index])
@@ -93,9 +93,13 @@ def _constant_prediction(dataset: Dataset, split: Split, label: str) -> Floats:
     return np.asarray(totals / totals.sum())
 
 
-def _within_training_range(x: Floats, split: Split) -> Ints:
-    trained, held = x.compress(split.counts > 0), x[split.test]
-    return split.test[(held >= trained.min()) & (held <= trained.max())]
+def _within_training_range(x: Floats, order: Ints, split: Split) -> Ints:
+    """`order` sorts x. The extreme training rows are nearly always among its first and last few."""
+    low, high = (x[next(row for row in rows if split.counts[row])] for rows in (order, order[::-1]))
+    if low == x[order[0]] and high == x[order[-1]]:
+        return split.test
+    held = x.take(split.test)
+    return split.test.compress((held >= low) & (held <= high))
 
 
 def _unscored_notes(skipped: Ints, metric: str) -> list[Note]:

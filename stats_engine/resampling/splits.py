@@ -71,19 +71,18 @@ class Resampler:
             counts = self._bootstrap(index)
         if self._groups is not None:
             counts = counts[self._groups]
-        return Split(counts, np.flatnonzero(counts == 0))
+        return Split(counts, (counts == 0).nonzero()[0])
 
     def _random(self, index: int) -> np.random.Generator:
         return np.random.default_rng((self._seed, index))
 
     def _bootstrap(self, index: int) -> Ints:
-        random, counts = self._random(index), np.empty(self._units, np.intp)
-        for members in self._strata:
-            size = len(members)
-            drawn = np.ones(size, np.intp)
-            # Draw again if nothing is out of the bag: every class must be there to be scored.
-            while size > 1 and drawn.all():
-                drawn = np.bincount(random.integers(size, size=size), minlength=size)
+        random = self._random(index)
+        draws = [_draw_with_replacement(random, len(members)) for members in self._strata]
+        if len(draws) == 1:
+            return draws[0]
+        counts = np.empty(self._units, np.intp)
+        for members, drawn in zip(self._strata, draws, strict=True):
             counts[members] = drawn
         return counts
 
@@ -129,6 +128,15 @@ def forward_split(start: int, stop: int, rows: int, groups: Ints | None) -> Spli
             + ("." if groups is None else " and share no group with it. Drop 'group' or 'time'.")
         )
     return Split(trains.astype(np.intp), np.arange(start, stop))
+
+
+def _draw_with_replacement(random: np.random.Generator, size: int) -> Ints:
+    """Drawn again if nothing is out of the bag: every class must be there to be scored."""
+    while size > 1:
+        counts = np.bincount(random.integers(size, size=size), minlength=size)
+        if np.count_nonzero(counts) < size:
+            return counts
+    return np.ones(size, np.intp)
 
 
 def _strata(dataset: Dataset) -> list[Ints]:
