@@ -8,6 +8,7 @@ from stats_engine.datasets.copies import group_copies
 from stats_engine.datasets.dataset import Dataset, read_dataset
 from stats_engine.errors import InputError, LimitError
 from stats_engine.families import build_ladder
+from stats_engine.families.ladder import check_rung_count
 from stats_engine.families.swings import mark_swings
 from stats_engine.metrics import METRICS
 from stats_engine.options.fit import FamilyName, FitOptions
@@ -18,7 +19,13 @@ from stats_engine.resampling.splits import Resampler
 from stats_engine.results.base import Provenance
 from stats_engine.results.repeated_measures import RepeatedMeasuresResult, ScoreTable
 from stats_engine.runtime import Runtime
-from stats_engine.selection.designs import DEFAULT_FOLDS, Design, make_design, named_design
+from stats_engine.selection.designs import (
+    DEFAULT_FOLDS,
+    Design,
+    make_design,
+    named_design,
+    refuse_shuffled_time,
+)
 from stats_engine.selection.repeated_measures import Contest, check_margin, select
 from stats_engine.tables.read import read_table
 lazy from stats_engine.results.bic import BicResult
@@ -83,10 +90,7 @@ def _metric(dataset: Dataset, options: FitOptions) -> str:
 def _design(dataset: Dataset, options: FitOptions) -> Design:
     name = named_design(options) or ("bootstrap" if dataset.periods is None else "time_series")
     if dataset.periods is not None and name != "time_series":
-        raise InputError(
-            f"Design '{name}' shuffles the rows, so it would train on the future of 'time'. Use"
-            " design 'time_series', or drop 'time'."
-        )
+        refuse_shuffled_time(name)
     units = dataset.row_count if dataset.groups is None else int(dataset.groups.max()) + 1
     return make_design(name, options, max(2, min(DEFAULT_FOLDS, units)))
 
@@ -101,11 +105,7 @@ def _repeated_measures(
     metric, design = _metric(dataset, options), _design(dataset, options)
     extrapolate = options.extrapolate or design.name == "time_series"
     ladder = build_ladder(family, dataset, options)
-    if len(ladder.rungs) > runtime.limits.max_models:
-        raise LimitError(
-            f"The ladder has {len(ladder.rungs):,} rungs; the limit is"
-            f" {runtime.limits.max_models:,}. Lower 'max_complexity'."
-        )
+    check_rung_count(len(ladder.rungs), runtime.limits)
     resampler = Resampler(dataset, design, resamples=options.resamples, seed=options.seed)
     scores = score_ladder(ladder, resampler, metric, runtime, extrapolate=extrapolate)
     contest = Contest(

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from stats_engine.arrays import Floats
 from stats_engine.datasets.dataset import Dataset
-from stats_engine.errors import InputError
+from stats_engine.errors import InputError, LimitError
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import FittedModel
+from stats_engine.runtime import Limits
 
 _STEPS = (1, 2, 3, 4, 5, 6, 8, 12, 15, 25)
 
@@ -47,6 +48,14 @@ class Ladder(ABC):
     @abstractmethod
     def refit(self, rung: Rung) -> tuple[FittedModel, list[Note]]:
         """One rung, trained on all rows."""
+
+
+def check_rung_count(rungs: int, limits: Limits) -> None:
+    if rungs > limits.max_models:
+        raise LimitError(
+            f"The ladder has {rungs:,} rungs; the limit is {limits.max_models:,}. Lower"
+            " 'max_complexity'."
+        )
 
 
 def complexity_range(options: FitOptions, *, least: int, first: int, last: int, most: int) -> range:

@@ -1,6 +1,7 @@
 """What the rows of a matrix are, and the standard error that follows from it."""
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 
@@ -50,11 +51,23 @@ def named_design(options: InferenceOptions) -> DesignName | None:
     return options.design
 
 
-def make_design(name: DesignName, options: InferenceOptions, folds: int) -> Design:
-    """The design with its one parameter. An option that it would ignore is refused."""
+def refuse_foreign_options(name: str | None, options: InferenceOptions) -> None:
+    """Refuse a parameter that the design would ignore."""
     for option, owner in (("folds", "kfold"), ("test_fraction", "holdout")):
         if getattr(options, option) is not None and name != owner:
             raise InputError(f"'{option}' belongs to design '{owner}', but the design is '{name}'.")
+
+
+def refuse_shuffled_time(name: str) -> NoReturn:
+    raise InputError(
+        f"Design '{name}' shuffles the rows, so it would train on the future of 'time'. Use"
+        " design 'time_series', or drop 'time'."
+    )
+
+
+def make_design(name: DesignName, options: InferenceOptions, folds: int) -> Design:
+    """The design with its one parameter."""
+    refuse_foreign_options(name, options)
     if options.test_fraction == 0:
         raise InputError("Design 'holdout' needs a 'test_fraction' above 0.")
     if name == "holdout":

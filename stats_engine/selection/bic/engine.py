@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from stats_engine.datasets.dataset import Dataset
-from stats_engine.errors import LimitError
+from stats_engine.families.ladder import check_rung_count
 from stats_engine.options.fit import FitOptions
 from stats_engine.results.base import Provenance
 from stats_engine.results.bic import BicResult, BicVerdict, RankedFeature
@@ -22,11 +22,7 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
     """`options` has its task, family, engine, features and positive class resolved."""
     plan, metric = make_plan(dataset, options), best_fit_metric(dataset, options)
     subject = (Degrees if options.family == "polynomial" else Features)(dataset, options)
-    if len(subject.sizes) > runtime.limits.max_models:
-        raise LimitError(
-            f"The ladder has {len(subject.sizes):,} rungs; the limit is"
-            f" {runtime.limits.max_models:,}. Lower 'max_complexity'."
-        )
+    check_rung_count(len(subject.sizes), runtime.limits)
 
     def stage(index: int) -> Runtime:
         """Reports a ladder's progress as that of the job, of which the refit is the last part."""

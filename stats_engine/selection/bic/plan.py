@@ -9,7 +9,13 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Resampler, Split, single_split
-from stats_engine.selection.designs import DEFAULT_TEST_FRACTION, Design, named_design
+from stats_engine.selection.designs import (
+    DEFAULT_TEST_FRACTION,
+    Design,
+    named_design,
+    refuse_foreign_options,
+    refuse_shuffled_time,
+)
 
 #: A held-out part is too small to judge by with fewer rows of some class, or fewer groups.
 FEWEST_HELD_OUT_ROWS, FEWEST_HELD_OUT_GROUPS = 50, 20
@@ -86,15 +92,8 @@ def _check(dataset: Dataset, options: FitOptions, design: str | None) -> None:
             " 'repeated_measures'."
         )
     if design == "kfold" and dataset.periods is not None:
-        raise InputError(
-            "Design 'kfold' shuffles the rows, so it would train on the future of 'time'. Use"
-            " design 'time_series', or drop 'time'."
-        )
-    for option, owner in (("folds", "kfold"), ("test_fraction", "holdout")):
-        if getattr(options, option) is not None and design != owner:
-            raise InputError(
-                f"'{option}' belongs to design '{owner}', but the design is '{design}'."
-            )
+        refuse_shuffled_time(design)
+    refuse_foreign_options(design, options)
     if options.family == "polynomial" and (options.keep or options.ranking == "given"):
         raise InputError(
             f"'{'keep' if options.keep else 'ranking'}' steers a choice among features, but a"
