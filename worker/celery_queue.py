@@ -1,9 +1,8 @@
 """The queue of the distributed mode: Celery on Redis."""
 
+import json
 import logging
 
-import celery
-import kombu.exceptions
 import redis
 
 from stats_engine.errors import InputError
@@ -14,7 +13,7 @@ from worker.logs import log
 TASK = "leanpick.run_job"
 #: A POST waits no longer than this for Redis, and only the first after a fault waits at all.
 PUBLISH_SECONDS = 0.5
-BROKER_FAULTS = (kombu.exceptions.KombuError, redis.RedisError, OSError)
+BROKER_FAULTS = (redis.RedisError, OSError)
 
 
 def queue_name(lane: Lane) -> str:
@@ -38,36 +37,16 @@ def check_distributed(broker_url: str, database: Database) -> None:
         )
 
 
-def celery_app(broker_url: str, **transport_options: object) -> celery.Celery:
-    app = celery.Celery("leanpick", broker=broker_url, set_as_current=False, fixups=[])
-    app.conf.update(
-        # Leases in the database replace acknowledgements, results and Celery's own retries.
-        broker_transport_options={"ack_emulation": False, **transport_options},
-        task_ignore_result=True,
-        task_publish_retry=False,
-        accept_content=["json"],
-        worker_prefetch_multiplier=1,
-        worker_enable_remote_control=False,
-        broker_connection_max_retries=None,
-        broker_connection_retry_on_startup=True,
-        broker_channel_error_retry=True,
-    )
-    if broker_url.startswith("rediss://"):  # Celery would not check the server's certificate.
-        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}
-    return app
-
-
 class CeleryQueue:
     def __init__(self, broker_url: str) -> None:
         timeouts = {"socket_timeout": PUBLISH_SECONDS, "socket_connect_timeout": PUBLISH_SECONDS}
-        self._app = celery_app(broker_url, max_retries=0, **timeouts)
         self._redis = redis.Redis.from_url(broker_url, retry=None, **timeouts)
         self._is_up = True
 
     def publish(self, job_id: str, lane: Lane) -> None:
         if self._is_up:
             try:
-                self._app.send_task(TASK, [job_id], queue=queue_name(lane), ignore_result=True)
+                self._redis.lpush(queue_name(lane), _task_message(job_id, lane))
             except BROKER_FAULTS as error:
                 self._mark_down(error)
 
@@ -81,10 +60,22 @@ class CeleryQueue:
         return depth
 
     def close(self) -> None:
-        self._app.close()
         self._redis.close()
 
     def _mark_down(self, error: Exception) -> None:
         if self._is_up:
             log("broker unavailable", logging.WARNING, cause=str(error))
         self._is_up = False
+
+
+def _task_message(job_id: str, lane: Lane) -> str:
+    """Version 2 of Celery's message protocol. `send_task` takes a millisecond to say the same."""
+    route = {"exchange": "", "routing_key": queue_name(lane)}
+    message = {
+        "headers": {"lang": "py", "task": TASK, "id": job_id},
+        "properties": {"correlation_id": job_id, "delivery_tag": job_id, "delivery_info": route},
+        "content-type": "application/json",
+        "content-encoding": "utf-8",
+        "body": json.dumps([[job_id], {}, {}]),
+    }
+    return json.dumps(message)

@@ -14,7 +14,7 @@ from typing import Any
 import celery.worker.state
 
 from stats_engine.errors import InputError
-from worker.celery_queue import TASK, celery_app, check_distributed, queue_name
+from worker.celery_queue import TASK, check_distributed, queue_name
 from worker.database import Database
 from worker.jobs import Lane
 from worker.logs import log, start_logging
@@ -76,7 +76,7 @@ def _consume(settings: Settings, lane: Lane) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     start_logging(settings)
     runner = Runner(JobStore(Database(settings.database_url), settings), settings, lane)
-    app = celery_app(settings.broker_url, socket_connect_timeout=2, socket_keepalive=True)
+    app = _celery_app(settings.broker_url)
 
     @app.task(name=TASK)  # type: ignore[untyped-decorator]
     def run_job(job_id: str) -> None:
@@ -101,6 +101,28 @@ def _consume(settings: Settings, lane: Lane) -> None:
         consumer.start()
     finally:
         runner.close()
+
+
+def _celery_app(broker_url: str) -> celery.Celery:
+    app = celery.Celery("leanpick", broker=broker_url, set_as_current=False, fixups=[])
+    app.conf.update(
+        # Leases in the database replace acknowledgements, results and Celery's own retries.
+        broker_transport_options={
+            "ack_emulation": False,
+            "socket_connect_timeout": 2,
+            "socket_keepalive": True,
+        },
+        task_ignore_result=True,
+        accept_content=["json"],
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+    )
+    if broker_url.startswith("rediss://"):  # Celery would not check the server's certificate.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}
+    return app
 
 
 def _exit_with_parent() -> None:

@@ -3,13 +3,14 @@
 import contextlib
 import fcntl
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import platformdirs
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.sql.compiler import SQLCompiler
 lazy import alembic.command
 lazy import alembic.config
 lazy import alembic.util
@@ -28,6 +29,10 @@ POSTGRES_TIMEOUTS = {
     "keepalives_interval": "1",
     "keepalives_count": "3",
 }
+
+
+#: Runs one statement with the given values, and returns its rows.
+type Prepared = Callable[[dict[str, Any]], list[Any]]
 
 
 class DatabaseUnavailable(Exception):
@@ -49,6 +54,7 @@ class Database:
             pool_use_lifo=True,
             hide_parameters=True,
         )
+        self._driver = self._engine.dialect.loaded_dbapi
         self.insert: Any
         self.now: sa.ColumnElement[float]
         self._turn: contextlib.AbstractContextManager[object]
@@ -70,10 +76,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
-            if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
-                raise  # A bug. The others are the server's state: down, full, read-only, forbidden.
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise DatabaseUnavailable(cause) from error
+            self._raise_translated(getattr(error, "orig", error))
 
     @contextlib.contextmanager
     def write(self) -> Iterator[sa.Connection]:
@@ -87,6 +90,54 @@ class Database:
         with self.write() as connection, connection.begin():
             connection.exec_driver_sql("BEGIN" if self.is_postgres else "BEGIN IMMEDIATE")
             yield connection
+
+    def prepare(self, statement: sa.ClauseElement, *columns: str, durable: bool = True) -> Prepared:
+        """For the statements of every job, which SQLAlchemy takes longer to send than they run.
+
+        `columns` are those that an update sets from its values. A change that is not `durable`
+        skips the wait for the disk, and reaches it with the next one that is.
+        """
+        if not durable and self.is_postgres:
+            assert isinstance(statement, sa.Update)
+            no_wait = sa.func.set_config("synchronous_commit", "off", True)
+            statement = statement.where(no_wait.is_not(None))
+        compiled = statement.compile(self._engine, column_keys=list(columns))
+        assert isinstance(compiled, SQLCompiler)
+        text, constants, order = compiled.string, compiled.params or {}, compiled.positiontup
+        turn = self._turn if isinstance(statement, sa.UpdateBase) else contextlib.nullcontext()
+        relaxed = not durable and not self.is_postgres
+
+        def run(values: dict[str, Any]) -> list[Any]:
+            given = {**constants, **values}
+            bound = [given[name] for name in order] if order else given
+            try:
+                with turn, contextlib.closing(self._engine.raw_connection()) as pooled:
+                    return self._execute(pooled, text, bound, relaxed)
+            except (self._driver.Error, sa.exc.TimeoutError) as error:
+                self._raise_translated(error)
+
+        return run
+
+    def _execute(
+        self, pooled: sa.PoolProxiedConnection, text: str, values: object, relaxed: bool
+    ) -> list[Any]:
+        connection: Any = pooled.dbapi_connection
+        try:
+            if relaxed:
+                connection.execute("PRAGMA synchronous=NORMAL")
+            rows: list[Any] = connection.execute(text, values).fetchall()
+            if relaxed:
+                connection.execute("PRAGMA synchronous=FULL")
+        except BaseException:
+            pooled.invalidate()
+            self._engine.dispose()  # After a restart of the server, the idle ones are dead too.
+            raise
+        return rows
+
+    def _raise_translated(self, error: Exception) -> NoReturn:
+        if isinstance(error, self._driver.IntegrityError | self._driver.DataError):
+            raise error  # A bug. The others are the server's state: down, full, read-only.
+        raise DatabaseUnavailable(str(error).partition("\n")[0]) from error
 
     def announcement(self, job_id: sa.ColumnElement[str]) -> sa.ColumnElement[Any]:
         """An expression that tells other processes, at commit, that a job has ended."""

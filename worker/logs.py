@@ -1,20 +1,24 @@
 """Structured logs: one JSON object a line, or plain lines on a terminal. They hold no data."""
 
+import contextlib
 import datetime
 import json
 import logging
-import sys
+import os
 import traceback
+from collections.abc import Mapping
 
 from worker.settings import Settings, unknown_variables
 
-_logger = logging.getLogger("leanpick")
+_STANDARD_ERROR = 2
+_lowest_level = logging.WARNING
+_is_plain = False
 
 
 def log(event: str, level: int = logging.INFO, /, **fields: object) -> None:
-    if _logger.isEnabledFor(level):  # Not `Logger.log`, which walks the stack to find its caller.
-        extra = {"fields": fields}
-        _logger.handle(_logger.makeRecord(_logger.name, level, "", 0, event, (), None, extra=extra))
+    # A small job has three lines, and `logging` would spend a twentieth of its time on them.
+    if level >= _lowest_level:
+        _write(event, level, fields)
 
 
 def describe_crash(error: BaseException) -> list[str]:
@@ -24,29 +28,28 @@ def describe_crash(error: BaseException) -> list[str]:
 
 
 def start_logging(settings: Settings) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter(plain=sys.stderr.isatty()))
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    _logger.setLevel(settings.log_level.upper())
+    global _lowest_level, _is_plain
+    _lowest_level = logging.getLevelNamesMapping()[settings.log_level.upper()]
+    _is_plain = os.isatty(_STANDARD_ERROR)
+    logging.basicConfig(handlers=[_LibraryHandler()], level=logging.WARNING, force=True)
     for name in unknown_variables():
         log("unknown setting", logging.WARNING, name=name)
 
 
-class _Formatter(logging.Formatter):
-    def __init__(self, plain: bool) -> None:
-        super().__init__()
-        self._plain = plain
-
-    def format(self, record: logging.LogRecord) -> str:
-        time = datetime.datetime.fromtimestamp(record.created, datetime.UTC)
-        head = {
-            "time": time.isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "event": record.getMessage().strip(),
-        }
-        fields = getattr(record, "fields", {"logger": record.name})
+class _LibraryHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        fields: dict[str, object] = {"logger": record.name}
         if record.exc_info and record.exc_info[1]:
-            fields = fields | {"crash": describe_crash(record.exc_info[1])}
-        if self._plain:
-            return " ".join([*head.values(), *(f"{k}={json.dumps(v)}" for k, v in fields.items())])
-        return json.dumps(head | fields)
+            fields["crash"] = describe_crash(record.exc_info[1])
+        _write(record.getMessage().strip(), record.levelno, fields)
+
+
+def _write(event: str, level: int, fields: Mapping[str, object]) -> None:
+    time = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+    head = {"time": time, "level": logging.getLevelName(level).lower(), "event": event}
+    if _is_plain:
+        line = " ".join([*head.values(), *(f"{k}={json.dumps(v)}" for k, v in fields.items())])
+    else:
+        line = json.dumps({**head, **fields})
+    with contextlib.suppress(OSError):  # A full disk or a closed pipe must not fail a job.
+        os.write(_STANDARD_ERROR, f"{line}\n".encode(errors="backslashreplace"))

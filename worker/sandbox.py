@@ -5,6 +5,7 @@ import contextlib
 import logging
 import multiprocessing
 import os
+import select
 import subprocess
 import sys
 import time
@@ -40,16 +41,29 @@ class _Child:
                 env=public | ONE_THREAD,
                 start_new_session=True,
             )
+        # `Connection.poll` would build a selector at each call.
+        self._answers = select.poll()
+        self._answers.register(self.pipe, select.POLLIN)
         self._usage = psutil.Process(self.process.pid)
         self.pipe.send((warm_up, ()))
         self.is_warm = False
+        self._measured_at = 0.0
+
+    def has_spoken(self, seconds: float) -> bool:
+        """Whether a message waits, or the child is gone."""
+        return bool(self._answers.poll(seconds * 1000))
 
     def memory(self) -> int:
         # Resident memory: BLAS and Arrow reserve far more address space than they touch.
+        self._measured_at = time.monotonic()
         try:
             return int(self._usage.memory_info().rss)
         except psutil.NoSuchProcess:
             return 0
+
+    def grew_past(self, size: float) -> bool:
+        """Looks no more often than a running job is watched, since a look is slow."""
+        return time.monotonic() - self._measured_at > WATCH_SECONDS and self.memory() > size
 
     def kill(self) -> None:
         with self.process, self.pipe:
@@ -88,7 +102,7 @@ class Sandbox:
             child.kill()
             raise
         # Memory that one job leaves behind must not count against the next.
-        if child.memory() > min(self._max_memory / 2, 2**30):
+        if child.grew_past(min(self._max_memory / 2, 2**30)):
             child.kill()
         else:
             self._idle.append(child)
@@ -115,7 +129,7 @@ class Sandbox:
     def _await_answer(self, child: _Child, watch: Watch, deadline: float) -> tuple[Any, Any]:
         progress = 0.0
         while True:
-            if child.pipe.poll(WATCH_SECONDS):
+            if child.has_spoken(WATCH_SECONDS):
                 outcome, value = child.pipe.recv()
                 if outcome != "progress":
                     return outcome, value

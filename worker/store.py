@@ -1,4 +1,4 @@
-"""Every change to a job's state. Each is atomic, and on disk when its method returns."""
+"""Every change to a job's state. Each is atomic and, but for a claim, on disk when it returns."""
 
 import dataclasses
 import hashlib
@@ -54,7 +54,6 @@ class JobStore:
         self._ended = {"finished_at": now, "small_input": sa.null()}
         self._announce = database.announcement(jobs.c.id)
 
-        # The statements of every job are built once: building costs more than running them.
         given = [*SUBMITTED, "fingerprint", "small_input"]
         row: dict[str, Any] = {name: sa.bindparam(name, type_=jobs.c[name].type) for name in given}
         row |= dict.fromkeys(["progress", "attempt", "lost_attempts"], sa.literal_column("0"))
@@ -66,21 +65,24 @@ class JobStore:
             .on_conflict_do_nothing()
             .returning(*JOB_WITHOUT_RESULT)
         )
-        self._get = sa.select(*JOB).where(IS_OWNED)
-        self._claim = (
+        self._insert_small = database.prepare(self._insert_if_room)
+        self._get = database.prepare(sa.select(*JOB).where(IS_OWNED))
+        claim = (
             jobs.update()
             .where(IS_THE_JOB, ITS_STATUS == "queued")
             .values(status="running", attempt=jobs.c.attempt + 1, host=self._host)
             .values(started_at=now, lease_until=lease)
             .returning(jobs.c.id, jobs.c.attempt, jobs.c.kind, jobs.c.options, jobs.c.small_input)
         )
-        self._renew = jobs.update().where(IS_CLAIMED).values(lease_until=lease)
-        self._finish = (
-            jobs.update()
-            .where(IS_CLAIMED)
-            .values(self._ended)
-            .returning(*JOB_WITHOUT_RESULT, self._announce)
-        )
+        # A claim that a crash undoes leaves its job queued. Should two runners then hold the same
+        # attempt, the first to finish still voids the other.
+        self._claim = database.prepare(claim, durable=False)
+        claimed = jobs.update().where(IS_CLAIMED)
+        renew = claimed.values(lease_until=lease).returning(jobs.c.id)
+        self._renew = database.prepare(renew, "progress")
+        finish = claimed.values(self._ended).returning(*JOB_WITHOUT_RESULT, self._announce)
+        self._succeed = database.prepare(finish, "status", "progress", "result", "outputs")
+        self._fail = database.prepare(finish, "status", "error_code", "error_detail")
 
     # What an owner does
 
@@ -89,19 +91,18 @@ class JobStore:
         values = {name: getattr(new, name) for name in SUBMITTED}
         values["fingerprint"] = fingerprint = _fingerprint(new) if new.idempotency_key else None
         values["small_input"] = small_input = _small_input(new)
-        in_chunks = small_input is None
-        with self.database.transaction() if in_chunks else self.database.write() as connection:
-            if rows := connection.execute(self._insert_if_room, values).all():
-                for source, file in enumerate(new.sources if in_chunks else ()):
-                    for position, content in enumerate(_chunks(file)):
-                        chunk = {"source": source, "position": position, "content": content}
-                        connection.execute(input_chunks.insert(), {"job_id": new.id, **chunk})
-                return Job(*rows[0])
-            first = sa.select(*JOB, jobs.c.fingerprint).where(
-                jobs.c.owner == new.owner, jobs.c.idempotency_key == new.idempotency_key
-            )
-            if not new.idempotency_key or not (row := connection.execute(first).first()):
-                raise QueueFull
+        if small_input is None:
+            rows = self._insert_in_chunks(new, values)
+        else:
+            rows = self._insert_small(values)
+        if rows:
+            return Job(*rows[0])
+        first = sa.select(*JOB, jobs.c.fingerprint).where(
+            jobs.c.owner == new.owner, jobs.c.idempotency_key == new.idempotency_key
+        )
+        if not new.idempotency_key or not (rows := self._read(first)):
+            raise QueueFull
+        (row,) = rows
         if row.fingerprint != fingerprint:
             raise InputError(
                 f"This Idempotency-Key belongs to job {row.id}, whose data or options differ."
@@ -109,10 +110,18 @@ class JobStore:
             )
         return Job(*row[:-1])
 
+    def _insert_in_chunks(self, new: Submission, values: dict[str, Any]) -> list[Any]:
+        with self.database.transaction() as connection:
+            if rows := list(connection.execute(self._insert_if_room, values)):
+                for source, file in enumerate(new.sources):
+                    for position, content in enumerate(_chunks(file)):
+                        chunk = {"source": source, "position": position, "content": content}
+                        connection.execute(input_chunks.insert(), {"job_id": new.id, **chunk})
+        return rows
+
     def get(self, owner: str, job_id: str) -> Job | None:
-        with self.database.read() as connection:
-            row = connection.execute(self._get, {"job_id": job_id, "job_owner": owner}).first()
-        return Job(*row) if row else None
+        rows = self._get({"job_id": job_id, "job_owner": owner})
+        return Job(*rows[0]) if rows else None
 
     def newest(self, owner: str, limit: int, before: str | None, **equal: str | None) -> list[Job]:
         """An owner's jobs without their results, filtered by the columns that have a value."""
@@ -137,9 +146,8 @@ class JobStore:
 
     def claim(self, job_id: str) -> Claim | None:
         """Take a queued job. Of several rivals, one succeeds."""
-        if not (rows := self._write(self._claim, {"job_id": job_id})):
-            return None
-        return Claim(*rows[0])
+        rows = self._claim({"job_id": job_id})
+        return Claim(*rows[0]) if rows else None
 
     def read_input(self, claim: Claim, between_chunks: Callable[[], None]) -> list[bytes]:
         """A large input can take longer to read than a lease lasts, hence the callback."""
@@ -157,19 +165,18 @@ class JobStore:
 
     def renew(self, claim: Claim, progress: float) -> bool:
         """Extend the lease. False means that the claim is void, and the work should stop."""
-        with self.database.write() as connection:
-            return connection.execute(self._renew, _fence(claim, progress=progress)).rowcount > 0
+        return bool(self._renew(_fence(claim, progress=progress)))
 
     def succeed(self, claim: Claim, result: str, outputs: str) -> Job | None:
         values = _fence(claim, status="succeeded", progress=1, result=result, outputs=outputs)
-        rows = self._write(self._finish, values)
+        rows = self._succeed(values)
         return Job(*rows[0][:-1], result=result) if rows else None  # type: ignore[misc]
 
     def fail(self, claim: Claim, failure: JobFailure) -> Job | None:
         # Postgres takes no NUL, and neither database a lone surrogate.
         detail = failure.detail.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
         values = _fence(claim, status="failed", error_code=failure.code, error_detail=detail)
-        rows = self._write(self._finish, values)
+        rows = self._fail(values)
         return Job(*rows[0][:-1]) if rows else None
 
     def release(self, claim: Claim) -> None:

@@ -28,11 +28,13 @@ def call():
         ((exec, "import stats_engine; raise stats_engine.LimitError('big')"), "limit_exceeded"),
     ],
 )
-def test_a_failure_has_its_code_and_spares_the_next_call(call, work, code, caplog):
+def test_a_failure_has_its_code_and_spares_the_next_call(call, work, code, capfd):
     with pytest.raises(JobFailure) as failure:
         call(*work)
     assert failure.value.code == code
-    assert "confidential" not in str([vars(record) for record in caplog.records])
+    logged = capfd.readouterr().err
+    assert ('"crash"' in logged) == (code == "internal_error")
+    assert "confidential" not in logged
     assert call(abs, -1) == 1
 
 

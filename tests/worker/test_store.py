@@ -141,3 +141,10 @@ def test_sweeps_republish_what_the_queue_lost_and_no_more(store):
         for _ in range(3):
             Sweeper(store, queue, SETTINGS).sweep()
             assert queue.depth("short") == 2
+
+
+def test_only_a_claim_skips_the_wait_for_the_disk(store):
+    store.claim(submit(store))
+    question = "SHOW synchronous_commit" if store.database.is_postgres else "PRAGMA synchronous"
+    with store.database.read() as connection:  # The pool has made no other.
+        assert connection.exec_driver_sql(question).scalar() in ("on", 2)
