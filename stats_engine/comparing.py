@@ -1,6 +1,7 @@
 """The `compare` job: a table of scores in, a verdict out."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,12 @@ from stats_engine.options.compare import CompareOptions
 from stats_engine.results.base import Provenance
 from stats_engine.results.repeated_measures import FIT_LABEL_COLUMN, RepeatedMeasuresResult
 from stats_engine.runtime import Runtime
-from stats_engine.selection.designs import resolve_design
+from stats_engine.selection.designs import (
+    Design,
+    may_be_two_folds,
+    refuse_unknown_folds,
+    resolve_design,
+)
 from stats_engine.selection.repeated_measures import Contest, check_margin, select
 from stats_engine.tables.complexity import complexity_of
 from stats_engine.tables.matrix import read_matrix
@@ -58,6 +64,10 @@ def compare_matrix(
     )
     with single_threaded_blas() if matrix.values.size > _UNTHREADED_CELLS else nullcontext():
         selection = select(contest, options)
+        if options.margin is not None and may_be_two_folds(len(matrix.values), design_notes):
+            cautious = select(replace(contest, design=Design("kfold", folds=2)), options)
+            if cautious.verdict.selected != selection.verdict.selected:
+                refuse_unknown_folds(design)
     resolved = {"better": reading.better, "metric": reading.metric, "layout": reading.layout}
     return RepeatedMeasuresResult(
         verdict=selection.verdict,

@@ -1,5 +1,6 @@
 """The `fit` job: a data set in, a verdict and the selected model out."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,10 @@ def run_fit(
     table = read_table(source, options, runtime.limits)
     dataset, sha256 = read_dataset(table, options), table.sha256
     del table  # frees the columns that the fit doesn't use
+    if dataset.periods is None and options.design == "time_series":
+        dataset = replace(dataset, periods=np.arange(dataset.row_count))
+    if dataset.groups is None and dataset.periods is None:
+        dataset = group_copies(dataset)
     family = _family(dataset, options)
     resolved = {
         "task": dataset.task,
@@ -100,8 +105,6 @@ def _repeated_measures(
 ) -> RepeatedMeasuresResult:
     if options.criterion != "bic":
         raise InputError("'criterion' belongs to engine 'bic'. Drop it, or set that engine.")
-    if dataset.groups is None and dataset.periods is None and options.design != "time_series":
-        dataset = group_copies(dataset)
     metric, design = _metric(dataset, options), _design(dataset, options)
     extrapolate = options.extrapolate or design.name == "time_series"
     ladder = build_ladder(family, dataset, options)

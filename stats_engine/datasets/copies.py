@@ -8,23 +8,33 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.results.base import Note
 
 _FEWEST_COPIES, _FEWEST_DISTINCT = 0.02, 20
-#: Coarse features also repeat by chance, but then often with another target.
+#: Coarse features also repeat by chance, but then often with another target. Copies disagree
+#: under this share as often as they do with the target shuffled.
 _MOST_DISAGREEING = 0.05
+#: Where one class is rare, fewer disagreements than this may well be absent by chance.
+_FEWEST_EXPECTED = 5
 
 
 def group_copies(dataset: Dataset) -> Dataset:
     """The data set with each row and its copies as a group, if the repeats look like copies."""
     rows, fingerprints = dataset.row_count, np.zeros(dataset.row_count, np.uint64)
-    for column in dataset.features:
+    distinct = 0
+    for seen, column in enumerate(dataset.features, 1):
         fingerprints = _mixed(fingerprints, column.values)
-    distinct = np.count_nonzero(np.diff(np.sort(fingerprints))) + 1
-    if distinct < _FEWEST_DISTINCT or rows - distinct < _FEWEST_COPIES * rows:
+        # A few columns usually tell the rows apart.
+        if seen.bit_count() == 1 or seen == len(dataset.features):
+            distinct = _distinct(fingerprints)
+            if rows - distinct < _FEWEST_COPIES * rows:
+                return dataset
+    if distinct < _FEWEST_DISTINCT:
         return dataset
-    _, firsts, groups = np.unique(
-        _mixed(fingerprints, dataset.y), return_index=True, return_inverse=True
-    )
-    if len(firsts) - distinct > _MOST_DISAGREEING * (rows - distinct):
+    whole, shuffled = _mixed(fingerprints, dataset.y), np.random.default_rng(0).permuted(dataset.y)
+    by_chance = _distinct(_mixed(fingerprints, shuffled)) - distinct
+    if _distinct(whole) - distinct > _MOST_DISAGREEING * by_chance or (
+        dataset.classes and by_chance < _FEWEST_EXPECTED
+    ):
         return dataset
+    _, firsts, groups = np.unique(whole, return_index=True, return_inverse=True)
     message = (
         f"{rows - len(firsts):,} of the {rows:,} rows repeat another row. Copies were kept on one"
         " side of every split."
@@ -38,3 +48,7 @@ def _mixed(fingerprints: np.ndarray, values: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row so far and its next value."""
     mixed = (fingerprints ^ (values + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
     return np.asarray(mixed ^ (mixed >> np.uint64(29)))
+
+
+def _distinct(fingerprints: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(fingerprints)))) + 1

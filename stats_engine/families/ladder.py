@@ -28,6 +28,8 @@ class Ladder(ABC):
     rungs: Sequence[Rung]
     #: Whether the family has rungs above the top one.
     can_grow = True
+    #: Whether the top rungs are usually all but one model, so that any of them may be the best.
+    levels_off = False
 
     def __init__(self, dataset: Dataset, options: FitOptions) -> None:
         self.dataset, self.options = dataset, options

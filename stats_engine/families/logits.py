@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
-from stats_engine.families.least_squares import NestedFit
 from stats_engine.regression.blocks import ONE_THREAD
 from stats_engine.regression.fit import Fit
+from stats_engine.regression.least_squares import NestedFit
 from stats_engine.regression.logistic import fit_logistic
 from stats_engine.regression.logistic_ladder import logistic_ladder
 from stats_engine.results.base import Note
@@ -21,9 +21,8 @@ SEPARATION = Note(
 
 def fit_logits(table: Floats, nested: NestedFit, y: Floats, classes: int, counts: Ints) -> Fit:
     """The fit on `nested.columns` of `table` (rows, columns), whose first column is all ones."""
-    rows = np.flatnonzero(counts)
-    design, change = _orthogonal(table, nested, rows)
-    fit = fit_logistic(design, y[rows].astype(np.intp), classes, counts=counts[rows].astype(float))
+    design, change = _orthogonal(table, nested, np.arange(len(y)))
+    fit = fit_logistic(design, y.astype(np.intp), classes, counts=counts.astype(float))
     covariance = None
     if fit.covariance is not None and not fit.separated:
         blocks = np.kron(np.eye(classes - 1), change)

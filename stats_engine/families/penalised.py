@@ -32,6 +32,7 @@ class PenalisedLadder(Ladder):
     """A rung's complexity is its place on the ladder, counted from 1."""
 
     family: Literal["ridge", "lasso"]
+    levels_off = True
 
     def __init__(
         self, dataset: Dataset, options: FitOptions, *, top: float, decades: int, per_decade: int
@@ -39,7 +40,8 @@ class PenalisedLadder(Ladder):
         """The penalties are round numbers that fall from about `top`."""
         super().__init__(dataset, options)
         last = decades * per_decade + 1
-        places = complexity_range(options, least=1, first=1, last=last, most=last + 2 * per_decade)
+        most = last + 2 * per_decade
+        places = complexity_range(options, least=1, first=1, last=last, most=most)
         first = np.ceil(np.log10(top) * per_decade)
         powers = (first + 1 - np.array(places)) / per_decade
         self._penalties = np.array([float(f"{10**power:.2g}") for power in powers])
@@ -47,7 +49,7 @@ class PenalisedLadder(Ladder):
             Rung(f"penalty {penalty:g}", place)
             for penalty, place in zip(self._penalties, places, strict=True)
         ]
-        self.can_grow = False  # the last rung is all but unpenalised
+        self.can_grow = places[-1] < most
 
     @abstractmethod
     def cost(self, slopes: Floats) -> float:

@@ -21,9 +21,9 @@ from stats_engine.datasets.encoding import (
 from stats_engine.errors import LimitError
 from stats_engine.families.basis import apply_weights, polynomial_basis
 from stats_engine.families.ladder import Ladder, Rung, complexity_range
-from stats_engine.families.least_squares import NestedFit, nested_fit, quick_triangle, triangle
 from stats_engine.families.powers import power_coefficients
 from stats_engine.options.fit import FitOptions
+from stats_engine.regression.least_squares import NestedFit, nested_fit, quick_triangle, triangle
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, NumberInput, PolynomialModel
@@ -51,11 +51,12 @@ class PolynomialLadder(Ladder):
         last = _usual_top_degree(dataset, numbers)
         degrees = complexity_range(options, least=0, first=1, last=last, most=_MOST_DEGREE)
         self.rungs = [Rung(f"degree {degree}", degree) for degree in degrees]
-        self.can_grow = bool(numbers)
         self._degrees = np.array(degrees)
         self._y_mean = float(dataset.y.mean())
         #: On all rows. Scaling doesn't change a polynomial's span, so resamples may share it.
         self.basis = self.basis_from(ALL_ROWS)
+        reaches_top = bool(self.basis.degrees[-1] == degrees[-1])
+        self.can_grow = bool(numbers) and reaches_top
         self._learns_inputs = any(
             np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
             for column in dataset.features
@@ -63,7 +64,7 @@ class PolynomialLadder(Ladder):
         self._last_columns = self.basis.degrees.searchsorted(self._degrees, side="right") - 1
         self._quick_serves = (
             not (dataset.classes or self._learns_inputs)
-            and self.basis.degrees[-1] == degrees[-1]
+            and reaches_top
             and quick_triangle(self.basis.table, np.ones(dataset.row_count, np.intp)) is not None
         )
 

@@ -13,8 +13,8 @@ from stats_engine.datasets.encoding import encode, learn_inputs
 from stats_engine.families.basis import apply_weights, gaussian_basis
 from stats_engine.families.kmeans import line_centers, space_centers
 from stats_engine.families.ladder import Ladder, Rung, complexity_range, thinned
-from stats_engine.families.least_squares import nested_fit, quick_triangle, triangle
 from stats_engine.options.fit import FitOptions
+from stats_engine.regression.least_squares import nested_fit, quick_triangle, triangle
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, RbfModel

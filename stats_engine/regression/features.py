@@ -9,12 +9,11 @@ import numpy as np
 from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.datasets.encoding import ALL_ROWS, Rows, column_names, encode, learn_inputs
-from stats_engine.errors import LimitError, quote, quote_all
+from stats_engine.errors import LimitError
 from stats_engine.options.fit import FitOptions
 from stats_engine.parallel import map_in_order
 from stats_engine.regression import mutual_information
 from stats_engine.regression.terms import Terms, make_problem
-from stats_engine.results.base import Note
 from stats_engine.results.models import Input
 from stats_engine.runtime import Runtime
 from stats_engine.tables.table import Column
@@ -24,9 +23,6 @@ _BATCH_VALUES = 32_768
 _MOST_ENCODED_VALUES = 150_000_000
 #: A numeric target needs a search tree for each feature. More rows would barely move the ranking.
 MOST_ROWS_TO_RANK_NUMBERS = 20_000
-#: A feature this informative alone is suspect: a share of the classes' entropy that 98% accuracy
-#: would give, or for numbers the nats of an R squared of 0.98.
-_LEAKY_SHARE, _LEAKY_NATS = 0.85, 2.0
 
 
 def feature_terms(dataset: Dataset, options: FitOptions, rows: Ints, runtime: Runtime) -> Terms:
@@ -49,21 +45,6 @@ def feature_terms(dataset: Dataset, options: FitOptions, rows: Ints, runtime: Ru
         information=np.maximum(information[order], 0),
         column_names=["", *chain.from_iterable(map(column_names, inputs))],
     )
-
-
-def leakage_notes(dataset: Dataset, terms: Terms) -> list[Note]:
-    if terms.information is None or (len(terms.names) == 1 and not dataset.classes):
-        return []
-    limit = _LEAKY_NATS
-    if dataset.classes:
-        limit = _LEAKY_SHARE * mutual_information.entropy(terms.problem.y.astype(np.intp))
-    leaky = [terms.names[at] for at in np.flatnonzero(terms.information > limit)]
-    message = (
-        f"{quote_all(leaky)} alone predicts {quote(dataset.target)} almost perfectly. Check for"
-        " leakage: if it is derived from the target, or not known at the time of prediction, leave"
-        " it out of 'features'."
-    )
-    return [Note(code="possible_leakage", message=message)] if leaky else []
 
 
 def learn_features(features: Sequence[Column], rows: Rows, runtime: Runtime) -> list[Input]:

@@ -7,16 +7,12 @@ import numpy as np
 from scipy import special
 
 from stats_engine.arrays import Floats, Ints
-from stats_engine.families.least_squares import NestedFit, nested_fit, triangle
+from stats_engine.metrics import round_off_variance
 from stats_engine.regression.blocks import map_over_rows
 from stats_engine.regression.fit import Fit
+from stats_engine.regression.least_squares import NestedFit, nested_fit, triangle
 from stats_engine.regression.problem import Problem, Surroundings
 from stats_engine.runtime import Runtime
-
-
-def round_off_variance(y: Floats) -> float:
-    """Squared errors under this are round-off. It is their floor, so that exact fits tie."""
-    return max(1e-13 * float(np.abs(y).max()), 1e-140) ** 2
 
 
 class LinearProblem(Problem):

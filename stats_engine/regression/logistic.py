@@ -58,7 +58,7 @@ def fit_logistic(
     y : shape (rows,)
         Class indices below `classes`.
     counts : shape (rows,), optional
-        How many times each row counts.
+        How many times each row counts: whole numbers.
     start : shape (classes - 1, at most columns), optional
         Weights to start from, such as those of a model on the first few columns.
 
@@ -109,10 +109,8 @@ def newton(likelihood: Likelihood, starts: Floats, penalty: Floats | None = None
     values, gradients = evaluate(starts)
     best = values.argmax()
     weights, value, gradient = starts[best], float(values[best]), gradients[best]
-    # Rows that count for less than one would make the proof of complete separation unsound.
-    lightest = 1 if likelihood.counts is None else min(1, likelihood.counts.min())
     for _ in range(_MOST_ITERATIONS):
-        if penalty is None and value > SEPARATED_LOGLIK * lightest:
+        if penalty is None and value > SEPARATED_LOGLIK:
             return Summit(weights, 0.0, separated=True)
         information = likelihood.information(weights)
         if penalty is not None:

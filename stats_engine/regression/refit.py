@@ -8,13 +8,14 @@ from stats_engine.arrays import Floats, Mask
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.datasets.encoding import ALL_ROWS, column_names
 from stats_engine.errors import quote_all
-from stats_engine.families.coefficients import INTERCEPT, coefficient_table
+from stats_engine.regression.coefficients import coefficient_table
 from stats_engine.regression.features import encode_features, learn_features
 from stats_engine.regression.fit import Fit
 from stats_engine.regression.linear_problem import LinearProblem
 from stats_engine.regression.logistic import fit_logistic
+from stats_engine.regression.original_units import change_of_basis
 from stats_engine.results.base import Note
-from stats_engine.results.models import Coefficient, Input, LinearModel, NumberInput
+from stats_engine.results.models import Coefficient, Input, LinearModel
 from stats_engine.runtime import Runtime
 
 #: For separated classes: a normal prior with a standard deviation of 10 on each scaled slope.
@@ -48,7 +49,7 @@ def refit_features(
     else:
         fit, rss = LinearProblem(design, dataset.y, runtime).estimate()
         stored = fit
-    table = _coefficients(dataset, fit, inputs, [INTERCEPT, *terms], alpha)
+    table = _coefficients(dataset, fit, inputs, alpha)
     blank = dict.fromkeys(row.term for row in table if row.estimate is None)
     if fit.separated:
         message = (
@@ -77,10 +78,10 @@ def refit_features(
 
 
 def _coefficients(
-    dataset: Dataset, fit: Fit, inputs: list[Input], terms: list[str], alpha: float
+    dataset: Dataset, fit: Fit, inputs: list[Input], alpha: float
 ) -> list[Coefficient]:
-    classes, size = dataset.classes, len(terms)
-    to_original = _to_original_units(inputs, size)
+    classes, size = dataset.classes, fit.weights.shape[1]
+    terms, to_original = change_of_basis(inputs, [(column, 1) for column in range(size - 1)])
     table = []
     for index, weights in enumerate(fit.weights):
         estimates, covariance = to_original @ weights, None
@@ -104,13 +105,3 @@ def _coefficients(
             odds=bool(classes),
         )
     return table
-
-
-def _to_original_units(inputs: list[Input], size: int) -> Floats:
-    """The matrix that turns weights on standardised inputs into weights on the raw ones."""
-    matrix, column = np.eye(size), 1
-    for item in inputs:
-        if isinstance(item, NumberInput):
-            matrix[column, column], matrix[0, column] = 1 / item.scale, -item.center / item.scale
-        column += len(column_names(item))
-    return matrix

@@ -1,26 +1,24 @@
 """Signs that the ladder or the data fell short, whichever rung was selected."""
 
-import numpy as np
-
 from stats_engine.errors import quote
 from stats_engine.families.ladder import Ladder
 from stats_engine.metrics import METRICS
 from stats_engine.resampling.scoring import LadderScores
 from stats_engine.results.base import Note
 from stats_engine.results.repeated_measures import Verdict
-from stats_engine.runtime import Runtime
-lazy from stats_engine.regression.features import feature_terms, leakage_notes
+lazy from stats_engine.regression.leakage import search_for_leaks
 
 #: Below this, every rule often picks a rung that is over a tenth worse than the best.
 _FEW_ROWS = 100
-_ROWS_SEARCHED_FOR_LEAKS = 2000
+#: A rung that is the constant itself differs from it by round-off.
+_NO_GAIN = 1e-9
 
 
 def ladder_doubts(
     ladder: Ladder, scores: LadderScores, verdict: Verdict, metric: str
 ) -> list[Note]:
     notes, top = [], scores.rungs[-1]
-    if verdict.best == top.name and ladder.can_grow:
+    if ladder.can_grow and top.name == (verdict.selected if ladder.levels_off else verdict.best):
         remedy = "Raise 'max_complexity'" if top == ladder.rungs[-1] else "Add rows"
         message = (
             f"The top rung, {quote(top.name)}, is the best, so the ladder may be too short."
@@ -29,7 +27,7 @@ def ladder_doubts(
         notes.append(Note(code="ladder_too_short", message=message))
     mean = scores.values[:, [rung.name for rung in scores.rungs].index(verdict.selected)].mean()
     gain = scores.baseline - mean if METRICS[metric].better == "lower" else mean - scores.baseline
-    if gain <= 0:
+    if gain <= _NO_GAIN * abs(scores.baseline):
         message = (
             f"{quote(verdict.selected)} predicts no better than a constant, whose mean {metric} is"
             f" {scores.baseline:.4g}. This family finds no signal in these features."
@@ -41,14 +39,6 @@ def ladder_doubts(
             " they are resampled. More data may well select another."
         )
         notes.append(Note(code="few_rows", message=message))
-    return notes + _leaks(ladder)
-
-
-def _leaks(ladder: Ladder) -> list[Note]:
-    dataset = ladder.dataset
-    if len(dataset.features) == 1 and not dataset.classes:
-        return []  # a curve may well be exact
-    rows = np.arange(0, dataset.row_count, dataset.row_count // _ROWS_SEARCHED_FOR_LEAKS + 1)
-    if dataset.y[rows].min() == dataset.y[rows].max():
-        return []
-    return leakage_notes(dataset, feature_terms(dataset, ladder.options, rows, Runtime(threads=1)))
+    if len(ladder.dataset.features) > 1 or ladder.dataset.classes:  # A curve may well be exact.
+        notes += search_for_leaks(ladder.dataset, ladder.options)
+    return notes

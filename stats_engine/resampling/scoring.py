@@ -9,14 +9,12 @@ from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.families.ladder import Ladder, Rung
-from stats_engine.metrics import METRICS
+from stats_engine.metrics import METRICS, round_off_variance
 from stats_engine.parallel import map_in_order
 from stats_engine.resampling.splits import Resampler, Split
 from stats_engine.results.base import Note
 from stats_engine.runtime import Runtime
 
-#: Errors this small beside the target are round-off. They count as none, so exact fits tie.
-_EXACT = 1e-13
 #: How far beyond its training range a polynomial may run before its error stops being a number.
 _LARGEST_SCORE = 1e280
 
@@ -69,8 +67,8 @@ def score_ladder(
     values = values[scored]
     supported = (values < _LARGEST_SCORE).all(axis=0)
     if not dataset.classes:
-        floor = _EXACT * np.abs(dataset.y).max()
-        values[values < (floor**2 if metric == "mse" else floor)] = 0
+        floor = round_off_variance(dataset.y)
+        values[values < (floor if metric == "mse" else floor**0.5)] = 0
     return LadderScores(
         values=values[:, supported],
         labels=list(compress(resampler.labels, scored)),

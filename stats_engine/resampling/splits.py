@@ -43,7 +43,8 @@ class Resampler:
         self._strata = _strata(dataset)
         self._units = sum(map(len, self._strata))
         if design.name == "time_series":
-            self._periods = _periods(dataset)
+            assert dataset.periods is not None
+            self._periods = dataset.periods
             self._cuts = _forward_cuts(int(self._periods[-1]) + 1, resamples)
             self.labels = _numbered("Period", len(self._cuts) - 1)
             return
@@ -151,10 +152,6 @@ def _strata(dataset: Dataset) -> list[Ints]:
         of_rows, stratum = stratum, np.full(units, len(dataset.classes))
         np.minimum.at(stratum, groups, of_rows)
     return [np.flatnonzero(stratum == value) for value in np.unique(stratum)]
-
-
-def _periods(dataset: Dataset) -> Ints:
-    return np.arange(dataset.row_count) if dataset.periods is None else dataset.periods
 
 
 def _forward_cuts(periods: int, resamples: int) -> Ints:

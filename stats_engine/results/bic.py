@@ -5,6 +5,7 @@ from typing import Literal
 from stats_engine.results.base import Record, Result
 from stats_engine.results.models import DataSample, FittedModel
 
+Exclusion = Literal["redundant", "separated", "saturated"] | None
 type Grade = Literal["uncertain", "weak", "positive", "strong", "very strong"]
 
 
@@ -36,7 +37,7 @@ class BicModel(Scores):
     #: The classes are separated: `loglik` is a supremum, which no finite weights reach.
     separated: bool = False
     #: Why it takes no weight and can't be M1, if so.
-    excluded: Literal["redundant", "separated", "saturated"] | None = None
+    excluded: Exclusion = None
     converged: bool = True
 
 

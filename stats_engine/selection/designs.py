@@ -65,6 +65,19 @@ def refuse_shuffled_time(name: str) -> NoReturn:
     )
 
 
+def refuse_unknown_folds(assumed: Design) -> NoReturn:
+    raise InputError(
+        "The decision hangs on the number of folds, which the table doesn't show. Set"
+        f" 'folds': {assumed.folds} if the rows are one round of a cross-validation, 2 if they are"
+        " repeats of a 2-fold one."
+    )
+
+
+def may_be_two_folds(rows: int, design_notes: list[Note]) -> bool:
+    """Whether rows that were taken for one round could be the design with the widest bounds."""
+    return rows % 2 == 0 and any(note.code == "design_assumed" for note in design_notes)
+
+
 def make_design(name: DesignName, options: InferenceOptions, folds: int) -> Design:
     """The design with its one parameter."""
     refuse_foreign_options(name, options)

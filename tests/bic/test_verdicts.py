@@ -57,11 +57,12 @@ def test_a_trend_in_independent_noise_is_found():
 
 
 @pytest.mark.parametrize("keep", [[], ["x0"]])
-def test_group_keeps_copies_of_a_row_from_passing_as_evidence(make_table, notes, keep):
+def test_group_keeps_near_copies_of_a_row_from_passing_as_evidence(make_table, notes, keep):
     def copies(slopes, seed):
         rows = np.arange(900) // 10
         table = make_table(90, 5, slopes, seed=seed)
-        return {name: column[rows] for name, column in table.items()} | {"patient": rows}
+        table = {name: column[rows] for name, column in table.items()} | {"patient": rows}
+        return table | {"x4": table["x4"] + np.arange(900) % 10 * 1e-6}
 
     def named(seed, **options):
         result = fit(copies([2] * len(keep), seed), keep=keep, **options)
@@ -243,3 +244,47 @@ def test_rungs_that_could_never_win_are_not_fitted(notes):
     result = fit(table | {"y": list("pqrstuvw") * 50}, test_fraction=0)
     assert [model.parameters for model in result.models] == [7, 350]
     assert "ladder_cut" in notes(result)
+
+
+@pytest.mark.parametrize("options", [{}, {"test_fraction": 0}])
+def test_an_oversampled_class_is_no_evidence(make_table, notes, options):
+    rows = np.r_[np.repeat(np.arange(30), 10), 30:330]
+    tables = (pd.DataFrame(make_table(330, 10, seed=seed)) for seed in range(10))
+    results = [fit(t.assign(y=(t.index < 30) * 1).iloc[rows], **options) for t in tables]
+    assert all("copies_grouped" in notes(result) for result in results)
+    assert sum(bool(result.verdict.features) for result in results) <= 1
+
+
+def test_coarse_features_with_a_rare_class_are_not_taken_for_copies(notes):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(2, size=(4000, 7))).add_prefix("x")
+    result = fit(table.assign(y=1 * (random.random(4000) < expit(2 * table.x0 - 5))))
+    assert "copies_grouped" not in notes(result)
+    assert "x0" in result.verdict.features
+
+
+def test_a_rule_on_coarse_features_is_found_though_its_rows_repeat():
+    table = pd.DataFrame(np.random.default_rng(0).integers(2, size=(1000, 5))).add_prefix("x")
+    assert sorted(fit(table.assign(y=table.x1 & table.x3)).verdict.features) == ["x1", "x3"]
+
+
+def test_a_time_series_without_a_time_column_is_in_the_order_of_its_rows():
+    walks = np.random.default_rng(0).normal(size=(300, 5)).cumsum(axis=0)
+    table = pd.DataFrame(walks, columns=[*"yabcd"])
+    timed = fit(table.assign(day=range(300)), design="time_series", time="day")
+    result = fit(table, design="time_series")
+    assert (result.verdict.features, result.evidence_p) == ([], timed.evidence_p)
+
+
+def test_clusters_are_no_evidence_even_with_nothing_held_out(make_table):
+    def clustered(slopes):
+        table = pd.DataFrame(make_table(20, 5, slopes, classes=False))
+        table = table.loc[table.index.repeat(10)]
+        table += np.random.default_rng(1).normal(0, 0.1, table.shape)
+        return fit(table.assign(site=table.index).reset_index(drop=True), **options)
+
+    options = {"group": "site", "test_fraction": 0}
+    noise = clustered([])
+    assert noise.m3.features
+    assert (noise.verdict.features, noise.m2) == ([], None)
+    assert "x0" in clustered([3]).verdict.features

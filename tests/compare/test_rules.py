@@ -187,3 +187,18 @@ def test_a_model_that_blew_up_changes_nothing_for_the_others():
     tame = compare(table(values * [10, 1, 1]), better="lower")
     assert wild.tolerance == approx(tame.tolerance)
     assert wild.models[1].p == approx(tame.models[1].p)
+
+
+def test_a_margin_never_rests_on_a_guess_of_the_folds():
+    scores = {
+        "small": [0.80, 0.81, 0.79, 0.80, 0.82, 0.78, 0.80, 0.81, 0.79, 0.80],
+        "big": [0.81, 0.80, 0.80, 0.81, 0.81, 0.80, 0.80, 0.82, 0.79, 0.80],
+    }
+
+    def selected(**options):
+        return compare(scores, better="higher", design="kfold", **options).verdict.selected
+
+    assert [selected(margin=0.02, folds=folds) for folds in (10, 2)] == ["small", "big"]
+    assert selected(margin=0.05) == "small"
+    with pytest.raises(InputError, match="hangs on the number of folds"):
+        selected(margin=0.02)

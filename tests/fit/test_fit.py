@@ -216,3 +216,27 @@ def test_a_search_refits_the_simplest_adequate_candidate():
     assert search.best_params_ == {"alpha": 30}
     assert search.best_estimator_.alpha == 30
     assert rule.result.verdict.best != rule.result.verdict.selected
+
+
+def test_a_penalised_ladder_is_too_short_only_if_its_top_is_selected():
+    x0, x1, noise = np.random.default_rng(0).normal(size=(3, 120))
+    for slope, short in ((1e4, True), (1, False)):
+        result = fit(
+            {"a": x0, "b": x1, "y": slope * x0 + x1 + noise / 10}, target="y", family="lasso"
+        )
+        assert ("ladder_too_short" in codes(result)) == short
+
+
+def test_a_polynomial_through_every_value_of_x_is_not_too_short():
+    x = np.repeat([1.0, 2, 3], 40)
+    result = fit(
+        {"x": x, "y": (x - 2) ** 2 + np.random.default_rng(0).normal(0, 0.1, 120)}, target="y"
+    )
+    assert (result.verdict.selected, "ladder_too_short" in codes(result)) == ("degree 2", False)
+
+
+def test_selecting_no_feature_always_says_that_there_is_no_signal():
+    for seed in range(12):
+        table = pd.DataFrame(np.random.default_rng(seed).normal(size=(60, 3)), columns=[*"yab"])
+        result = fit(table, target="y", engine="repeated_measures")
+        assert result.verdict.selected != "top 0" or "no_signal" in codes(result)

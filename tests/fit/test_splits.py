@@ -10,8 +10,9 @@ SHUFFLED = [Design("bootstrap"), Design("kfold", folds=5), Design("holdout", tes
 
 @pytest.mark.parametrize("design", [*SHUFFLED, Design("time_series")], ids=lambda d: d.name)
 def test_a_group_stays_on_one_side(design):
-    frame = several(2).assign(patient=np.arange(150) // 4)
-    for split in splits_of(frame, design, group="patient"):
+    frame = several(2).assign(patient=np.arange(150) // 4, day=range(150))
+    time = "day" if design.name == "time_series" else None
+    for split in splits_of(frame, design, group="patient", time=time):
         assert len(split.test)
         assert not set(frame.patient[split.train]) & set(frame.patient[split.test])
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.families.ladder import check_rung_count
 from stats_engine.options.fit import FitOptions
+from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Provenance
 from stats_engine.results.bic import BicResult, BicVerdict, RankedFeature
 from stats_engine.runtime import Runtime
 from stats_engine.selection.bic.evidence import evidence_p, look_independent
 from stats_engine.selection.bic.finalists import Standings
 from stats_engine.selection.bic.notes import Findings
-from stats_engine.selection.bic.plan import best_fit_metric, make_plan
+from stats_engine.selection.bic.plan import best_fit_metric, cross_validation, make_plan
 from stats_engine.selection.bic.procedure import select
 from stats_engine.selection.bic.stepwise import Model
 from stats_engine.selection.bic.subjects import Degrees, Features
@@ -30,12 +31,11 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
         runtime.progress(index / stages)
         return replace(runtime, progress=lambda share: runtime.progress((index + share) / stages))
 
-    folds = []
-    for index, split in enumerate(plan.folds):
-        terms = subject.terms(split.train, stage(index))
-        folds.append(
-            Part.of(select(dataset, options, terms, split.train, subject.sizes), split.test)
-        )
+    def rerun(split: Split, runtime: Runtime) -> Part:
+        terms = subject.terms(split.train, runtime)
+        return Part.of(select(dataset, options, terms, split.train, subject.sizes), split.test)
+
+    folds = [rerun(split, stage(index)) for index, split in enumerate(plan.folds)]
     terms = subject.terms(plan.train, stage(len(plan.folds)))
     selection = select(dataset, options, terms, plan.train, subject.sizes)
     own = [] if plan.test is None else [Part.of(selection, plan.test)]
@@ -45,6 +45,10 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
 
     independent = look_independent(dataset, selection, plan.train)
     validation = standings.m3.validation
+    if not (judging or independent):  # No test on the training rows holds for such rows.
+        splits, _ = cross_validation(dataset, options)
+        quiet = replace(runtime, progress=lambda share: None)
+        judging = HeldOut(dataset, [rerun(split, quiet) for split in splits], runtime)
     p = evidence_p(selection, judging, validation, independent=independent)
     # A cross-validation of few rows misses too many true findings to overrule the evidence.
     refuted = validation is not None and validation.ill_fitted and validation.method == "holdout"

@@ -6,6 +6,7 @@ rows it also rejects many true findings. This test of "no candidate helps" uses 
 """
 
 import math
+from operator import attrgetter
 
 import numpy as np
 from scipy import special
@@ -36,10 +37,13 @@ def evidence_p(
     """An upper bound on the p-value, from the training rows and the held-out ones."""
     if len(selection.m3.terms) == selection.terms.kept:
         return _all_features_p(selection) if independent else 1.0
-    if held_out is None or m3 is None:
+    if held_out is None:
         return _training_p(selection)
     # With kept features, M3's validation may show only that those predict.
-    checked = held_out.p_of_gain_on_baseline() if selection.terms.kept else m3.p
+    if selection.terms.kept:
+        checked = held_out.p_of_gain_on_baseline()
+    else:
+        checked = m3.p if m3 else held_out.association_p(attrgetter("m3"))
     if not independent:  # the tests on the training rows would be too eager
         return checked
     fitted = _training_p(selection)

@@ -1,9 +1,10 @@
 """The result's table of rungs, and M1, M2 and M3 with their validations."""
 
-import math
+from dataclasses import replace
 from operator import attrgetter, methodcaller
 from typing import Any
 
+from stats_engine.metrics import METRICS
 from stats_engine.regression.fit import Fit
 from stats_engine.results.bic import BicModel, Finalist
 from stats_engine.selection.bic.criterion import grade
@@ -50,7 +51,7 @@ class Standings:
             self.shortfall_p = scoring.p_of_higher_loss(_M3, picks[best])
 
     def _best_fit(self, scores: list[Scores], metric: str) -> int:
-        sign = -1 if metric in ("accuracy", "auc") else 1
+        sign = -1 if METRICS[metric].better == "higher" else 1
         losses = {
             place: sign * (found[metric] or 0.0)
             for place, found in enumerate(scores)
@@ -72,8 +73,8 @@ class Standings:
             "features": self._subject.features(self._selection.terms, terms),
             "parameters": fit.parameters,
             "loglik": fit.loglik,
-            "bic": fit.parameters * math.log(self._selection.criterion.rows) - 2 * fit.loglik,
-            "aic": fit.parameters * 2 - 2 * fit.loglik,
+            "bic": replace(self._selection.criterion, name="bic").of(fit),
+            "aic": replace(self._selection.criterion, name="aic").of(fit),
             "separated": fit.separated,
             "converged": fit.converged,
         }

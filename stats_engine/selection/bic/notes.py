@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from stats_engine.errors import quote, quote_all
-from stats_engine.regression.features import leakage_notes
+from stats_engine.regression.leakage import leakage_notes
 from stats_engine.reports.wording import count, metric_label
 from stats_engine.results.base import Note
 from stats_engine.results.bic import BicModel
@@ -14,6 +14,7 @@ from stats_engine.selection.bic.plan import (
     FEWEST_HELD_OUT_ROWS,
     Plan,
     class_counts,
+    is_imbalanced,
 )
 from stats_engine.selection.bic.procedure import Selection
 from stats_engine.selection.bic.stepwise import CLOSE_CALL
@@ -118,11 +119,11 @@ class Findings:
                 f" procedure on {len(plan.folds)} folds.",
             )
         if plan.design is None:
-            yield "not_validated", "No rows were held out, so there is no M2 and no validation."
+            yield "not_validated", "With 'test_fraction' 0 there is no M2 and no validation."
         if not self.independent:
             yield (
                 "dependent_rows",
-                "Rows of one group, or close in time, are alike. The held-out tests allow for"
+                "Rows of one group, or close in time, are alike. The tests of the verdict allow for"
                 f" that. The {self._criterion} and the standard errors don't, so the model may be"
                 " too large; engine 'repeated_measures' selects by held-out rows alone.",
             )
@@ -138,7 +139,7 @@ class Findings:
 
     def _on_classes(self, classes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
         counts = class_counts(self.subject.dataset)
-        if counts.min() < counts.mean() / 2:
+        if is_imbalanced(counts):
             message = (
                 f"Class {quote(classes[counts.argmin()])} has {counts.min():,} of {counts.sum():,}"
                 " rows, so accuracy rewards ignoring it."

@@ -47,14 +47,13 @@ def make_plan(dataset: Dataset, options: FitOptions) -> Plan:
     if options.test_fraction == 0:
         return Plan(everything, None, [], None)
     if name in ("kfold", "time_series"):
-        return Plan(everything, None, *_cross_validation(dataset, options, name))
+        return Plan(everything, None, *cross_validation(dataset, options))
     fraction = options.test_fraction or DEFAULT_TEST_FRACTION
     split, design = single_split(dataset, fraction, options.seed), Design("holdout", None, fraction)
-    timed = dataset.periods is not None
     too_few_periods = dataset.periods is not None and dataset.periods[-1] + 1 < _FEWEST_PERIODS
     if too_few_periods or _large_enough(dataset, split.test):
         return Plan(split.train, split.test, [], design)
-    folds, folded = _cross_validation(dataset, options, "time_series" if timed else "kfold")
+    folds, folded = cross_validation(dataset, options)
     if name == "holdout":
         return Plan(split.train, split.test, folds, design, small=True)
     # Few rows are better spent all on the selection, which then hangs on no lucky split.
@@ -71,8 +70,11 @@ def best_fit_metric(dataset: Dataset, options: FitOptions) -> str:
         )
     if options.metric or not dataset.classes:
         return options.metric or "mse"
-    counts = class_counts(dataset)
-    return "log_loss" if counts.min() < counts.mean() / 2 else "accuracy"
+    return "log_loss" if is_imbalanced(class_counts(dataset)) else "accuracy"
+
+
+def is_imbalanced(counts: Ints) -> bool:
+    return bool(counts.min() < counts.mean() / 2)
 
 
 def class_counts(dataset: Dataset, rows: Ints | slice = slice(None)) -> Ints:
@@ -108,11 +110,9 @@ def _large_enough(dataset: Dataset, test: Ints) -> bool:
     return bool(fewest >= FEWEST_HELD_OUT_ROWS)
 
 
-def _cross_validation(
-    dataset: Dataset, options: FitOptions, name: str
-) -> tuple[list[Split], Design]:
+def cross_validation(dataset: Dataset, options: FitOptions) -> tuple[list[Split], Design]:
     count = options.folds or _usual_folds(dataset)
-    design = Design("kfold", folds=count) if name == "kfold" else Design("time_series")
+    design = Design("kfold", folds=count) if dataset.periods is None else Design("time_series")
     resampler = Resampler(dataset, design, resamples=count, seed=options.seed)
     return [resampler.split(index) for index in range(len(resampler.labels))], design
 

@@ -1,7 +1,6 @@
 """The selection on one set of training rows: the ladder, M1 and M3."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import special
@@ -12,11 +11,10 @@ from stats_engine.errors import InputError
 from stats_engine.options.fit import FitOptions
 from stats_engine.regression.fit import Fit
 from stats_engine.regression.terms import MOST_PARAMETERS, Terms
+from stats_engine.results.bic import Exclusion
 from stats_engine.selection.bic.criterion import Criterion, evidence_weights, parameter_price
 from stats_engine.selection.bic.plan import class_counts
 from stats_engine.selection.bic.stepwise import Model, Search
-
-type Exclusion = Literal["redundant", "separated", "saturated"] | None
 
 #: Rungs up to this size are cheap, and are reported even if they can't win.
 _CHEAP_PARAMETERS = 600

@@ -16,7 +16,6 @@ from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.parallel import map_in_order
 from stats_engine.ranks import rank_rows
-from stats_engine.regression.linear_problem import round_off_variance
 from stats_engine.regression.terms import predictions
 from stats_engine.results.bic import Scores as ScoreFields
 from stats_engine.results.bic import Validation
@@ -87,7 +86,7 @@ class HeldOut:
     def validate(self, pick: Pick, scores: Scores, alpha: float) -> Validation:
         loss = float(self._losses(pick).mean())
         null_loss = float(self._losses(lambda part: part.null).mean())
-        p = self._association_p(pick)
+        p = self.association_p(pick)
         return Validation(
             **{name: scores.get(name) for name in ScoreFields.model_fields},
             method="holdout" if self.single else "cross_validation",
@@ -138,7 +137,7 @@ class HeldOut:
                 "deviance": 2 * self.rows * loss,
             }
         else:
-            mse, floor = mean(metrics.squared_errors), round_off_variance(self._y)
+            mse, floor = mean(metrics.squared_errors), metrics.round_off_variance(self._y)
             mse[mse < floor] = 0
             spread = self._y.var()
             columns = {"mse": mse, "r2": 1 - mse / spread if spread > floor else None}
@@ -151,7 +150,7 @@ class HeldOut:
         loss = metrics.log_losses if self._dataset.classes else metrics.squared_errors
         return np.concatenate([loss(y, predicted[0]) for y, predicted in self._predicted([pick])])
 
-    def _association_p(self, pick: Pick) -> float:
+    def association_p(self, pick: Pick) -> float:
         """Mann and Whitney's test, or for numbers that of the correlation, summed over the parts.
 
         Both are sums of products whose variance under permutation is known (Hoeffding 1951).
