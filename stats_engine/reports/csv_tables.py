@@ -26,7 +26,7 @@ lazy from stats_engine.results.repeated_measures import (
 type Rows = Iterable[Sequence[object]]
 
 #: A plain number, such as the class -1, is no formula.
-_FORMULA = re.compile(r" *(?![-+]\d+(\.\d+)?$)[-+=@]")
+_FORMULA = re.compile(r"[\s\u200c\u200d]*(?![-+]\d+(\.\d+)?$)[-+=@]")
 
 
 def table_names(result: Result) -> list[str]:

@@ -1,6 +1,7 @@
 """Numbers and names as people read them."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Sequence
 
 MISSING = "\N{EN DASH}"
@@ -26,7 +27,12 @@ def printable(text: str) -> str:
     """
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return "".join(char if _is_text(char) else repr(char)[1:-1] for char in text)
+
+
+def _is_text(char: str) -> bool:
+    """Python doesn't call wide or no-break spaces printable, nor the joiners that Persian needs."""
+    return char.isprintable() or char in "\u200c\u200d" or unicodedata.category(char) == "Zs"
 
 
 def shortened(text: str, limit: int) -> str:

@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from stats_engine import compare, fit, gate, load_result, reports
+from stats_engine.results.predictions import Predictions
 
 MARKUP = ["<b>x</b>", "=1+1", "a|b", "$x^", "$a$", "@user", "#12", "*a* _b_", "`c` ``", r"a\|b"]
 MARKUP += ["[a](b)", "&lt;", ":+1:", "www.example.com", '"><i>', "~~a~~", "/close"]
@@ -102,3 +103,17 @@ def test_junit(scores):
     result = result.model_copy(update={"candidate": "]]>&\x1b\x00"})
     case = ElementTree.fromstring(result.report("junit")).find(".//testcase")
     assert case.get("name").endswith(r"]]>&\x1b\x00 may replace <b>x</b>")
+
+
+def test_csv_keeps_the_spaces_and_joiners_of_ordinary_text():
+    labels = ["New\xa0York", "a\u200cb", "a\u200db", "東京\u3000都", "\xa0=1+1"]
+    answer = Predictions(predictions=labels, outside_range=[False] * 5, notes=[])
+    _, *rows = csv.reader(io.StringIO(reports.predictions_csv(answer)))
+    assert [row[0] for row in rows] == [*labels[:-1], "'\xa0=1+1"]
+
+
+def test_markdown_sets_a_github_reference_as_code(scores):
+    result = compare(scores(["GH-12", "high-12"]), better="lower", complexity="order")
+    report = result.report("markdown")
+    assert "`GH-12`" in report
+    assert "`high-12`" not in report

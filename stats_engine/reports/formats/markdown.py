@@ -17,6 +17,7 @@ _LONGEST_CELL = 200
 _PLAIN_WORD = re.compile(
     r"""
     (?! .* www\. | / )                  # a link, or a forge's slash command
+    (?! .* (?<![^\W_]) GH-\d )          # GitHub's other way to write a reference
     (?: [^\W_] | [.,;'"()+=/?\-\N{EN DASH}\N{HORIZONTAL ELLIPSIS}]
       | (?<=[^\W_]) _ (?=[^\W_])        # not emphasis
       | (?<=\d) % | [<>] (?=\d)         # neither a milestone nor a tag
