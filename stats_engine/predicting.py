@@ -6,7 +6,13 @@ import numpy as np
 
 from stats_engine.arrays import Floats
 from stats_engine.datasets.encoding import encode
-from stats_engine.datasets.new_rows import column_for, coverage, reading_for, skipped_lines
+from stats_engine.datasets.new_rows import (
+    column_for,
+    coverage,
+    reading_for,
+    skipped_lines,
+    training_of,
+)
 from stats_engine.errors import InputError
 from stats_engine.families.basis import apply_weights, gaussian_basis, polynomial_basis
 from stats_engine.options.reading import ReadOptions
@@ -28,7 +34,8 @@ type StoredModel = LinearModel | PolynomialModel | RbfModel
 
 def predict(result: Result, source: Any, options: ReadOptions, limits: Limits) -> Predictions:
     model = _stored_model(getattr(result, "model", None))
-    table = read_table(source, reading_for(model.inputs, result.settings, options), limits)
+    options = reading_for(model.inputs, result.settings, options)
+    table = read_table(source, options, limits, training=training_of(model.inputs, result.settings))
     columns = [column_for(item, table) for item in model.inputs]
     values = _apply(model, columns, table.row_count)
     if not (finite := np.isfinite(values).reshape(len(values), -1).all(axis=1)).all():
@@ -39,7 +46,7 @@ def predict(result: Result, source: Any, options: ReadOptions, limits: Limits) -
     flagged, notes = coverage(model.inputs, columns, table)
     lines = skipped_lines(table)
     if lines:
-        message = "Empty lines have no prediction, so each prediction comes with its line's number."
+        message = "Not every line starts a row, so each prediction comes with its line's number."
         notes.append(Note(code="lines_skipped", message=message))
     classes = model.classes
     return Predictions(
@@ -63,11 +70,10 @@ def _stored_model(model: FittedModel | None) -> StoredModel:
     if model is None:
         raise InputError("Only a fit has a model to predict with.")
     if isinstance(model, Recipe):
-        arguments = ", ".join(f"{name}={value!r}" for name, value in model.parameters.items())
         rescaled = ", with the target rescaled as model says" * (model.target_scale != 1)
         raise InputError(
             f"A {model.family} model is stored as a recipe, so it can't predict here. Build it as"
-            f" {model.estimator}({arguments}) and fit it on your data, encoded as the result's"
+            f" {model.constructor()} and fit it on your data, encoded as the result's"
             f" model.inputs describe{rescaled}."
         )
     return model

@@ -49,6 +49,8 @@ def _learn_number(column: Column, rows: Rows, to_unit_range: bool) -> NumberInpu
         low=low,
         high=high,
         unit=column.unit,
+        decimal_mark=column.notation.mark if column.notation else None,
+        separator=column.notation.separator if column.notation else None,
     )
 
 

@@ -11,6 +11,7 @@ from stats_engine.datasets.target import require_moderate
 from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.options.fit import FitOptions
 from stats_engine.results.base import Note
+from stats_engine.tables.roles import is_whole
 from stats_engine.tables.table import Column, Table
 
 _IDENTIFIER_NAME = re.compile(
@@ -45,7 +46,9 @@ def usable_features(
     """Leave out constants and identifiers. `named` says that the user listed the candidates."""
     # In a column of codes, A12 among numbers is no fault.
     candidates = [
-        column.as_text() if column.fault and _IDENTIFIER_NAME.search(column.name) else column
+        column.as_text()
+        if column.categorical or (column.fault and _IDENTIFIER_NAME.search(column.name))
+        else column
         for column in candidates
     ]
     for column in candidates:
@@ -138,14 +141,15 @@ def _is_constant(column: Column) -> bool:
 
 
 def _is_identifier(column: Column, table_rows: int, *, named: bool) -> bool:
-    values = column.values
+    rows, values = len(column.values), column.values[~np.isnan(column.values)]
     if column.kind == "text":
-        filled = np.count_nonzero(~np.isnan(values))
-        return len(column.levels) == len(values) or len(column.levels) > max(20, filled / 2)
-    if named or column.kind == "date" or not (values == values.round()).all():
+        return len(column.levels) == rows or len(column.levels) > max(20, len(values) / 2)
+    if named or column.kind == "date" or not is_whole(column):
         return False
     distinct = len(np.unique(values))
     if _IDENTIFIER_NAME.search(column.name):
         return distinct > len(values) / 2
-    is_counter = distinct == len(values) and values.min() >= 0 and values.max() <= table_rows
+    # The few counts in a mostly empty column can all differ by chance.
+    all_differ = distinct == len(values) >= 0.8 * rows
+    is_counter = all_differ and values.min() >= 0 and values.max() <= table_rows
     return bool(is_counter and not _TIME_NAME.search(column.name))

@@ -12,7 +12,7 @@ from stats_engine.options.reading import ReadOptions
 from stats_engine.results.base import Note
 from stats_engine.results.models import CategoryInput, Input
 from stats_engine.tables.numbers import MISSING_VALUES
-from stats_engine.tables.table import Column, Table, folded, text_column
+from stats_engine.tables.table import Column, Notation, Table, Training, folded, gist, text_column
 
 
 def reading_for(
@@ -28,6 +28,21 @@ def reading_for(
     return options.model_copy(update=inherited)
 
 
+def training_of(inputs: Sequence[Input], fit_settings: Mapping[str, Any]) -> Training:
+    stated = ReadOptions(decimal=fit_settings["decimal"]).decimal_mark
+    levels, notations = {}, {}
+    for item in inputs:
+        if isinstance(item, CategoryInput):
+            levels[folded(item.name)] = set(map(gist, _labels(item)))
+        elif mark := item.decimal_mark or stated:  # a stored model may have only the option
+            notations[folded(item.name)] = Notation(mark, item.separator)
+    return Training(levels, notations)
+
+
+def _labels(item: CategoryInput) -> list[str]:
+    return [level for level in item.levels + item.pooled if level is not None]
+
+
 def column_for(item: Input, table: Table) -> Column:
     column = table.column(item.name, "features")
     if isinstance(item, CategoryInput):
@@ -36,9 +51,11 @@ def column_for(item: Input, table: Table) -> Column:
     if np.isnan(column.values).all():
         return Column(column.name, item.kind, column.values)
     if column.kind != item.kind:
+        row = int(np.isnan(column.values).argmin())
         raise InputError(
             f"Column {quote(item.name)} held {item.kind}s in training, but holds"
-            f" {'text' if column.kind == 'text' else column.kind + 's'} here."
+            f" {'text' if column.kind == 'text' else column.kind + 's'} here, such as"
+            f" {quote(column.labels()[row])} in {table.place(row)}."
         )
     # A bare number is taken to be in the training unit, but 0.1 and 10 could both mean 10%.
     if column.unit != item.unit and (
@@ -53,24 +70,17 @@ def column_for(item: Input, table: Table) -> Column:
 
 
 def _spelled_as_in_training(column: Column, item: CategoryInput) -> Column:
-    known = [level for level in item.levels + item.pooled if level is not None]
     by_gist: dict[str | float, list[str]] = {}
-    for level in known:
-        by_gist.setdefault(_gist(level), []).append(level)
+    for level in _labels(item):
+        by_gist.setdefault(gist(level), []).append(level)
 
     def spelled(label: str) -> str:
-        matches = by_gist.get(_gist(label), [])
+        matches = by_gist.get(gist(label), [])
         if len(matches) == 1:
             return matches[0]
         return "" if not matches and label.lower() in MISSING_VALUES else label
 
     return text_column(column.name, level_codes(column), [*map(spelled, column.levels), ""])
-
-
-def _gist(label: str) -> str | float:
-    """What is left of a label without its letter case, or without the way a number is written."""
-    is_short_number = label.replace(".", "", 1).isdecimal() and len(label) < 16
-    return float(label) if is_short_number else folded(label).removesuffix(".")
 
 
 def coverage(
@@ -106,6 +116,9 @@ def _outside(item: Input, column: Column) -> Mask:
 
 
 def skipped_lines(table: Table) -> list[int] | None:
-    """Each row's line number, if the rows don't follow each other in the file."""
-    numbers = table.places.numbers if table.places else range(table.row_count)
-    return None if numbers[-1] - numbers[0] == len(numbers) - 1 else list(map(int, numbers))
+    """Each row's line number, if lines were skipped before or between the rows."""
+    if not table.places:
+        return None
+    numbers = table.places.numbers
+    start = table.places.start or numbers[0]
+    return None if numbers[-1] - start == len(numbers) - 1 else list(map(int, numbers))

@@ -26,6 +26,9 @@ class NumberInput(Record):
     high: float
     #: What was written beside the numbers, such as % or kg.
     unit: str = ""
+    #: The training table's decimal mark, if it showed one, and its separator, if it was text.
+    decimal_mark: str | None = None
+    separator: str | None = None
     #: Gaps between training values in which a fitted curve swings far from both ends.
     swings: list[tuple[float, float]] = []
 
@@ -106,6 +109,11 @@ class Recipe(BaseFit):
     #: The estimator is fitted to (y - target_center) / target_scale.
     target_center: float = 0
     target_scale: float = 1
+
+    def constructor(self) -> str:
+        """The Python call that builds the estimator."""
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
+        return f"{self.estimator}({arguments})"
 
 
 type FittedModel = Annotated[

@@ -11,6 +11,6 @@ class Predictions(Record):
     probabilities: list[list[float]] | None = None
     #: Whether the row has a number or a level that the training data doesn't cover.
     outside_range: list[bool]
-    #: Each row's line in the file, if lines between the rows were skipped.
+    #: Each row's line in the file, if lines before or between the rows were skipped.
     lines: list[int] | None = None
     notes: list[Note]

@@ -21,6 +21,7 @@ from stats_engine.runtime import Limits
 from stats_engine.tables.assemble import Sheet, check_cells, check_size
 from stats_engine.tables.cells import Cells, Texts, cell_texts, is_exact
 from stats_engine.tables.numbers import parse_number
+from stats_engine.tables.table import Categories
 
 _NULLS = ["", "NA", "N/A", "n/a", "NaN", "null", "NULL", "None", "#N/A", "?", "-"]
 
@@ -130,7 +131,10 @@ def _as_floats(column: Any, mark: str | None) -> NDArray[Any] | None:
     return _numpy(numbers, float, np.nan)
 
 
-def _cells(column: Any) -> Cells:
+def _cells(column: Any, *, declared: bool) -> Cells:
+    if declared:
+        cells = _texts(column)
+        return Categories(cells.codes, cells.texts)
     kind, types = column.type, pa.types
     if types.is_null(kind):
         return np.full(len(column), np.nan)
@@ -144,19 +148,35 @@ def _cells(column: Any) -> Cells:
     return _texts(column)
 
 
-def from_arrow(table: Any, limits: Limits, nested: Sequence[str] = ()) -> Sheet:
-    """An Arrow table, or anything that can be one, such as a Polars frame."""
+def _declared_categories(schema: Any) -> set[str]:
+    # Parquet stores categories of numbers as numbers, and only pandas' metadata tells.
+    described = (schema.pandas_metadata or {}).get("columns", [])
+    return {field.name for field in schema if pa.types.is_dictionary(field.type)} | {
+        str(each.get("field_name"))
+        for each in described
+        if isinstance(each, dict) and each.get("pandas_type") == "categorical"
+    }
+
+
+def from_arrow(table: Any, limits: Limits, stored_schema: Any = None) -> Sheet:
+    """An Arrow table, or anything that can be one, such as a Polars frame.
+
+    `stored_schema` is that of the file, if the table was read with fewer columns or other types.
+    """
     if not isinstance(table, pa.Table):
         table = pa.RecordBatchReader.from_stream(table).read_all()
     check_cells(table.num_rows, table.num_columns, limits)
+    schema = stored_schema or table.schema
     stored = (table.schema.pandas_metadata or {}).get("index_columns", [])
     index = [name for name in table.column_names if name in stored]
     pairs = sorted(
         zip(table.column_names, table.columns, strict=True), key=lambda p: p[0] not in index
     )
-    nested = [*nested, *(name for name, column in pairs if pa.types.is_nested(column.type))]
+    nested = [field.name for field in schema if pa.types.is_nested(field.type)]
     pairs = [(name, column) for name, column in pairs if not pa.types.is_nested(column.type)]
-    sheet = Sheet([name for name, _ in pairs], [_cells(column) for _, column in pairs])
+    declared = _declared_categories(schema)
+    columns = [_cells(column, declared=name in declared) for name, column in pairs]
+    sheet = Sheet([name for name, _ in pairs], columns)
     sheet.index_count = len(index)
     if nested:
         message = f"Columns that hold lists or records were left out: {quote_all(nested)}."
@@ -188,15 +208,15 @@ def _read_parquet(data: bytes, limits: Limits) -> Sheet:
     deltas = [chunk for chunk in chunks if any(e.startswith("DELTA") for e in chunk.encodings)]
     deltas = [chunk for chunk in deltas if chunk.physical_type == "BYTE_ARRAY"]
     growing = {chunk.path_in_schema for chunk in deltas}
-    flat = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
-    nested = [field.name for field in file.schema_arrow if pa.types.is_nested(field.type)]
+    schema = file.schema_arrow
+    flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
     file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=set(flat) - growing)
     if not deltas or not row_count:
-        return from_arrow(file.read(flat), limits, nested)
+        return from_arrow(file.read(flat), limits, schema)
     batch_size = limits.max_input_bytes // sum(chunk.total_uncompressed_size for chunk in deltas)
     batches, size = [], 0
     for batch in file.iter_batches(max(1, batch_size), columns=flat):
         size += sum(batch[name].nbytes for name in growing.intersection(flat))
         check_size(size, limits, " once decompressed")
         batches.append(batch)
-    return from_arrow(pa.Table.from_batches(batches), limits, nested)
+    return from_arrow(pa.Table.from_batches(batches), limits, schema)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from stats_engine.tables.columns import ColumnReader, trimmed
 from stats_engine.tables.numbers import Style, shown_mark
 from stats_engine.tables.scores import ShownDesign
 from stats_engine.tables.summaries import labelled_tail, sums_up, unlabelled_tail
-from stats_engine.tables.table import Column, Places, Table, find_name
+from stats_engine.tables.table import Column, Places, Table, Training, find_name, folded, gist
 
 MAX_COLUMNS = 200_000
 #: The apostrophe that keeps a spreadsheet from running a name as a formula.
@@ -36,6 +36,8 @@ class Sheet:
     columns: Sequence[Cells]
     places: Places | None = None
     style: Style | None = None
+    #: As in `Notation`.
+    separator: str | None = None
     #: How many of the first columns are a data frame's index.
     index_count: int = 0
     #: People lay out CSV files and workbooks with empty rows; elsewhere those are missing values.
@@ -64,7 +66,9 @@ def check_cells(rows: int, columns: int, limits: Limits) -> None:
         )
 
 
-def assemble(sheet: Sheet, sha256: str, options: ReadOptions, limits: Limits) -> Table:
+def assemble(
+    sheet: Sheet, sha256: str, options: ReadOptions, limits: Limits, training: Training | None
+) -> Table:
     if not sheet.columns:
         raise InputError("The table is empty: it has no columns.")
     count = len(sheet.columns[0])
@@ -83,8 +87,12 @@ def assemble(sheet: Sheet, sha256: str, options: ReadOptions, limits: Limits) ->
     if len(columns) == index_count or not len(columns[0]):
         raise InputError("The table has no rows of data below its column names.")
 
-    reader = ColumnReader(options, sheet.style or _style_of(columns), places)
-    typed = _data_rows(names, columns, reader)
+    style = sheet.style or _style_of(columns)
+    reader = ColumnReader(options, style, places, sheet.separator, training)
+    # A program that sends new rows pairs them with their predictions by position.
+    typed = _data_rows(names, columns, reader, whole=bool(training) and not sheet.spaced)
+    if (kept := len(typed[0].values)) < len(places.numbers):
+        places = replace(places, numbers=places.numbers[:kept])
     return Table(
         tuple(typed[index_count:]),
         sha256,
@@ -147,15 +155,19 @@ def _style_of(columns: Sequence[Cells]) -> Style:
     return Style(shown_mark(sample[:2000]) if any("," in text for text in sample) else None)
 
 
-def _data_rows(names: list[str], columns: list[Cells], reader: ColumnReader) -> list[Column]:
-    """The typed columns, without the totals and footnotes below them."""
+def _data_rows(
+    names: list[str], columns: list[Cells], reader: ColumnReader, *, whole: bool
+) -> list[Column]:
+    """The typed columns, without the totals and footnotes below them unless `whole`."""
     as_text = set()
     for name in reader.options.text_columns:
-        if (position := find_name(name, names)) is None:
+        if (position := find_name(name, names)) is not None:
+            as_text.add(names[position])
+        # A model's missing input is no fault of this option, and is refused where it is used.
+        elif not (reader.training and folded(name) in reader.training.levels):
             raise InputError(
                 f"'text_columns': there is no column {quote(name)}. {suggest(name, names)}"
             )
-        as_text.add(names[position])
     count = len(columns[0])
 
     def read(rows: slice | None) -> list[Column]:
@@ -165,7 +177,11 @@ def _data_rows(names: list[str], columns: list[Cells], reader: ColumnReader) -> 
             for name, cells in zip(names, columns, strict=True)
         ]
 
+    if whole:
+        return read(None)
     end, sure = labelled_tail(columns, reader.places)
+    if reader.training:
+        end = sure = _end_of_new_rows(read, names, columns, end, reader)
     typed = read(slice(end) if end < count else None)
     if end < sure and not _is_summary(typed, columns, end, reader):
         end = sure
@@ -182,6 +198,28 @@ def _data_rows(names: list[str], columns: list[Cells], reader: ColumnReader) -> 
     return typed
 
 
+def _end_of_new_rows(
+    read: Callable[[slice], list[Column]],
+    names: list[str],
+    columns: list[Cells],
+    start: int,
+    reader: ColumnReader,
+) -> int:
+    """Among a few new rows a category such as `Std` may come up once: a label proves nothing."""
+    assert reader.training
+    levels = [reader.training.levels.get(folded(name), ()) for name in names]
+    count = len(columns[0])
+    for row in range(start, count):
+        for cells, known in zip(columns, levels, strict=True):
+            if isinstance(cells, Texts) and gist(cells.at(row)) in known:
+                start = row + 1
+    for row in range(start, count):
+        filled = sum(not blanks(cells[row : row + 1])[0] for cells in columns)
+        if filled == 1 < len(columns) or _is_summary(read(slice(row)), columns, row, reader):
+            return row
+    return count
+
+
 def _is_summary(typed: list[Column], columns: list[Cells], row: int, reader: ColumnReader) -> bool:
     """Whether a row with a label such as `mean` sums up the rows above it."""
     reader = replace(reader, notes=[])
@@ -194,4 +232,5 @@ def _is_summary(typed: list[Column], columns: list[Cells], row: int, reader: Col
             lines.append(column.values)
             summary.append(float(cell.values[0]))
     label = next(c.at(row) for c in columns if isinstance(c, Texts) and c.at(row))
-    return sums_up(label, lines, summary)
+    # Sums and means go by names that `sums_up` doesn't know, such as Gesamt.
+    return sums_up(f"{label} all" if reader.training else label, lines, summary)

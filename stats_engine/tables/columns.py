@@ -21,7 +21,15 @@ from stats_engine.tables.numbers import (
     marks_in,
     parse_number,
 )
-from stats_engine.tables.table import Column, Places, folded, text_column
+from stats_engine.tables.table import (
+    Categories,
+    Column,
+    Notation,
+    Places,
+    Training,
+    folded,
+    text_column,
+)
 lazy from stats_engine.tables.dates import parse_date, parse_dates
 
 #: Beside one of these, NA is North America or Namibia.
@@ -44,7 +52,15 @@ class ColumnReader:
     options: ReadOptions
     style: Style
     places: Places
+    separator: str | None = None
+    training: Training | None = None
     notes: list[Note] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._usual = self._notation(self.options.decimal_mark or self.style.mark)
+
+    def _notation(self, mark: str | None) -> Notation | None:
+        return Notation(mark, self.separator) if mark else None
 
     def read(self, name: str, cells: Cells, *, as_text: bool = False) -> Column:
         if isinstance(cells, Texts):
@@ -54,6 +70,7 @@ class ColumnReader:
             column = Column(name, "date", np.where(np.isnan(cells), np.nan, seconds / 86_400))
         else:
             column = Column(name, "number", cast("Floats", cells), places=self.places)
+            column.notation = self._usual
         if self.options.missing_values and column.kind == "number":
             codes = [n.point for n in map(parse_number, self.options.missing_values) if n]
             is_code = np.isin(column.values, np.array(codes, dtype=float))
@@ -63,11 +80,15 @@ class ColumnReader:
     def _from_text(self, name: str, cells: Texts, *, as_text: bool) -> Column:
         joined = "".join(cells.texts)
         trim = trimmed if any(character in joined for character in _PADDING) else str.strip
+        is_declared = isinstance(cells, Categories)
         cells = Texts(cells.codes, list(map(trim, cells.texts)))
         if as_text:
             return text_column(name, cells.codes, self._present(cells, frozenset()).texts)
         present = self._present(cells, MISSING_VALUES)
-        return self._numbers(name, present) or self._dates(name, present) or self._text(name, cells)
+        column = self._numbers(name, present)
+        if column and is_declared:
+            column.categorical, column.written = True, present
+        return column or self._dates(name, present) or self._text(name, cells)
 
     def _present(self, cells: Texts, usual: frozenset[str]) -> Texts:
         """The cells, with every spelling of "missing" made empty."""
@@ -82,8 +103,8 @@ class ColumnReader:
         if not _any_of_sample(cells.texts, _MAY_BE_NUMBER.match):
             return None
         numbers = [parse_number(text) for text in cells.texts]
-        mark, in_doubt = self._mark(numbers)
-        values = [number.value(mark) if number else None for number in numbers]
+        mark, in_doubt = self._mark(name, numbers)
+        values = [number.value(mark or ".") if number else None for number in numbers]
         if not _mostly(values, cells):
             return None
         units: Counter[str] = Counter()
@@ -99,6 +120,7 @@ class ColumnReader:
             if number and number.unit != unit and (number.unit or values[position] != 0):
                 values[position] = None
         column = self._measured(Column(name, "number", np.empty(0)), values, cells, unit)
+        column.notation = self._notation(mark)
         if in_doubt is not None:
             column.fault = (
                 f"{self._cell(name, cells, in_doubt)} could have a decimal mark or a thousands"
@@ -112,21 +134,28 @@ class ColumnReader:
             column.written = cells if whole else None
         return column
 
-    def _mark(self, numbers: Sequence[Written | None]) -> tuple[str, int | None]:
-        """The column's decimal mark, and the position of a number that is in doubt, if one is."""
+    def _mark(self, name: str, numbers: Sequence[Written | None]) -> tuple[str | None, int | None]:
+        """The column's decimal mark, if it is known, and the position of a number in doubt."""
         if self.options.decimal_mark:
             return self.options.decimal_mark, None
         if marks := marks_in(numbers):
             return marks.most_common(1)[0][0], None
         if self.style.mark:
             return self.style.mark, None
+        trained = self.training.notations.get(folded(name)) if self.training else None
+        if trained and trained.carries_to(self.separator):
+            return trained.mark, None
         hundreds = any(n and n.point == n.comma and abs(n.point or 0) >= 100 for n in numbers)
+        # A few new rows may all be over a thousand, and so show no hundreds.
+        may_group = trained or (self.style.semicolons and (hundreds or self.training))
+        mark = None
         for position, number in enumerate(numbers):
             if number and number.point and number.comma and number.point != number.comma:
                 has_comma = abs(number.point) > abs(number.comma)
-                if has_comma or (self.style.semicolons and hundreds):
-                    return ".", position
-        return ".", None
+                if has_comma or may_group:
+                    return None, position
+                mark = "."
+        return mark, None
 
     def _dates(self, name: str, cells: Texts) -> Column | None:
         def is_date(text: str) -> bool:

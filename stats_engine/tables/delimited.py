@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from stats_engine.tables.cells import Cells, Texts, is_exact
 from stats_engine.tables.columns import trimmed
 from stats_engine.tables.header import HEAD_ROWS, Row, find_header
 from stats_engine.tables.numbers import Style, parse_number, shown_mark
-from stats_engine.tables.table import Places, folded
+from stats_engine.tables.table import Places, Training, folded
 lazy from stats_engine.tables.arrow import parse_csv
 
 #: In order of preference: a file with decimal commas splits evenly on commas too.
@@ -31,7 +31,9 @@ _DECORATION = re.compile(r"\s*+(?:```\w*|(?=.*---)[-+:| ]*+|sep=.?)\s*")
 LARGE_ROWS, LARGE_CELLS = 2_000, 1_000_000
 
 
-def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
+def read_delimited(
+    data: bytes, options: ReadOptions, limits: Limits, training: Training | None
+) -> Sheet:
     """Read UTF-8 text."""
     line_count = _count(data, "\n") or _count(data, "\r")
     line_count += not data.endswith((b"\n", b"\r"))
@@ -64,10 +66,7 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
         if _lacks_index_name(names, below):
             names = ["", *names]
     check_cells(1, len(names), limits)
-    sample = list(islice(chain.from_iterable(cells for _, cells in below), 2000))
-    style = Style(options.decimal_mark or shown_mark(sample), separator == ";")
-    as_text = {folded(name) for name in options.text_columns}
-    marks = [None if as_text and folded(n) in as_text else style.safe_mark for n in names]
+    style, marks = _number_style(names, below, separator, options, training)
 
     # Most files have one row on each line, and a quick parser can take them as they are.
     lines: range | list[int] = range(below[0][0] if below else line_count + 1, line_count + 1)
@@ -82,8 +81,30 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     if columns is None:
         rows = _regular(chain(below, records), len(names), separator, limits)
         columns, lines = _parse_rewritten(rows, marks) if is_large else _parse_rows(rows, marks)
-    places = Places("line", lines if isinstance(lines, range) else np.array(lines))
-    return Sheet(names, columns, places, style, spaced=True, notes=notes)
+    first = below[0][0] if below and position is not None else 1
+    places = Places("line", lines if isinstance(lines, range) else np.array(lines), first)
+    separator = separator.strip(_NO_SEPARATOR)
+    return Sheet(names, columns, places, style, separator, spaced=True, notes=notes)
+
+
+def _number_style(
+    names: list[str],
+    rows: Sequence[Row],
+    separator: str,
+    options: ReadOptions,
+    training: Training | None,
+) -> tuple[Style, list[str | None]]:
+    """The file's style, and the mark with which each column can be parsed; None keeps its text."""
+    as_text = {folded(name) for name in options.text_columns}
+    body: Iterable[Iterable[str]] = (cells for _, cells in rows)
+    if as_text:  # a label such as 2.5 says nothing about the numbers
+        may_count = [folded(name) not in as_text for name in names]
+        body = (compress(cells, may_count) for cells in body)
+    sample = list(islice(chain.from_iterable(body), 2000))
+    style = Style(options.decimal_mark or shown_mark(sample), separator == ";")
+    if training and not style.mark:
+        as_text |= {name for name, trained in training.notations.items() if trained.mark == ","}
+    return style, [None if as_text and folded(n) in as_text else style.safe_mark for n in names]
 
 
 def _count(data: bytes, character: str) -> int:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from stats_engine.errors import InputError, quote
-from stats_engine.options.reading import ReadOptions
+from stats_engine.options.reading import MatrixOptions, ReadOptions
 from stats_engine.runtime import Limits
 from stats_engine.tables.assemble import Sheet, check_cells
 from stats_engine.tables.cells import Cells, Texts, cell_texts, from_array, from_values, is_exact
 from stats_engine.tables.scores import ShownDesign
-from stats_engine.tables.table import Places
+from stats_engine.tables.table import Categories, Places
 lazy from stats_engine.tables.arrow import from_arrow
 
 _FORMS = "a map of columns, a list of records, a list of rows, or pandas' split form"
@@ -61,7 +61,7 @@ def read_json(text: str, options: ReadOptions, limits: Limits) -> Sheet:
 
 def read_object(source: Any, options: ReadOptions, limits: Limits) -> Sheet:
     if hasattr(type(source), "iloc"):
-        return _from_pandas(source if source.ndim == 2 else source.to_frame(), limits)
+        return _from_pandas(source if source.ndim == 2 else source.to_frame(), options, limits)
     if isinstance(source, np.ndarray):
         return _from_array(source, limits)
     if isinstance(source, Mapping):
@@ -99,15 +99,24 @@ def _from_series(series: Any) -> Cells:
         return from_array(series.to_numpy())
     codes, distinct = series.factorize()
     texts = cell_texts(distinct.tolist())
-    return Texts(np.where(codes < 0, len(texts), codes), [*texts, ""])
+    form = Categories if _is_categorical(series) else Texts
+    return form(np.where(codes < 0, len(texts), codes), [*texts, ""])
 
 
-def _from_pandas(frame: Any, limits: Limits) -> Sheet:
+def _is_categorical(values: Any) -> bool:
+    """Whether pandas or Polars holds these values as categories."""
+    dtype = getattr(values, "dtype", None)
+    return type(dtype).__name__ in ("CategoricalDtype", "Categorical", "Enum")
+
+
+def _from_pandas(frame: Any, options: ReadOptions, limits: Limits) -> Sheet:
     check_cells(frame.shape[0], frame.shape[1], limits)
     names = _names(frame.columns.tolist())
     columns: list[Cells]
-    # Asking for the types costs more than converting a small frame to see.
-    may_be_floats = frame.size < 2000 or set(frame.dtypes.tolist()) == {np.dtype(float)}
+    # Asking for the types costs more than converting a small frame to see. Converting hides which
+    # numbers are categories, and only a table of scores can do without that.
+    is_small_matrix = frame.size < 2000 and isinstance(options, MatrixOptions)
+    may_be_floats = is_small_matrix or set(frame.dtypes.tolist()) == {np.dtype(float)}
     if may_be_floats and (block := frame.to_numpy()).dtype == float and is_exact(block):
         columns = list(np.ascontiguousarray(block.T))
     else:
@@ -172,6 +181,9 @@ def _from_map(source: Mapping[Any, Any], options: ReadOptions, limits: Limits) -
 def _from_column(values: Any) -> Cells:
     if hasattr(values, "iloc"):
         return _from_series(values)
+    if _is_categorical(values):
+        cells = Texts.of(cell_texts(values))
+        return Categories(cells.codes, cells.texts)
     return from_array(values) if isinstance(values, np.ndarray) else from_values(list(values))
 
 
@@ -197,6 +209,12 @@ def _from_list(rows: Sequence[Any], options: ReadOptions, limits: Limits) -> She
         raise InputError("The table is empty: the list has no rows.")
     if isinstance(rows[0], Mapping):
         return _from_records(rows, limits)
+    if header := options.header:
+        if header > len(rows) or not _is_list(rows[header - 1]):
+            raise InputError(
+                f"'header': row {header} is not a list of names, or is past the end of the table."
+            )
+        return _from_rows(_names(rows[header - 1]), rows[header:], limits)
     if not _is_list(rows[0]):
         if any(_is_list(row) or isinstance(row, Mapping) for row in rows):
             raise InputError(f"The list mixes rows with single values. It must be {_FORMS}.")
@@ -204,7 +222,7 @@ def _from_list(rows: Sequence[Any], options: ReadOptions, limits: Limits) -> She
     has_names = all(isinstance(cell, str) for cell in rows[0][1:]) and isinstance(
         next(reversed(rows[0]), None), str
     )
-    if has_names if options.header is None else options.header:
+    if has_names and options.header is None:
         return _from_rows(_names(rows[0]), rows[1:], limits)
     return _from_rows([str(position) for position in range(len(rows[0]))], rows, limits)
 

@@ -17,7 +17,7 @@ from stats_engine.options.reading import ReadOptions
 from stats_engine.runtime import Limits
 from stats_engine.tables.assemble import Sheet, assemble, check_size
 from stats_engine.tables.cells import Texts
-from stats_engine.tables.table import Table
+from stats_engine.tables.table import Table, Training
 lazy from stats_engine.tables.arrow import read_parquet
 lazy from stats_engine.tables.delimited import read_delimited
 lazy from stats_engine.tables.objects import read_json, read_object
@@ -30,10 +30,13 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAVE_AS = "Save it as CSV, xlsx, Parquet or JSON."
 
 
-def read_table(source: Any, options: ReadOptions, limits: Limits) -> Table:
-    """Read bytes, a path, a data frame, an array, a map of columns or a fitted search."""
-    if isinstance(source, Table):
-        return source
+def read_table(
+    source: Any, options: ReadOptions, limits: Limits, *, training: Training | None = None
+) -> Table:
+    """Read bytes, a path, a data frame, an array, a map of columns or a fitted search.
+
+    With `training`, the source holds new rows for a model.
+    """
     if isinstance(source, str | os.PathLike):
         source = _read_file(source, limits)
     elif isinstance(source, io.IOBase):
@@ -43,16 +46,18 @@ def read_table(source: Any, options: ReadOptions, limits: Limits) -> Table:
         data = bytes(source)
         check_size(len(data), limits)
         if len(data) < 2**22:
-            sheet, digest = _read_bytes(data, options, limits), hashlib.sha256(data).hexdigest()
+            sheet = _read_bytes(data, options, limits, training)
+            digest = hashlib.sha256(data).hexdigest()
         else:
             with ThreadPoolExecutor(1) as pool:
                 hashing = pool.submit(hashlib.sha256, data)
-                sheet, digest = _read_bytes(data, options, limits), hashing.result().hexdigest()
+                sheet = _read_bytes(data, options, limits, training)
+                digest = hashing.result().hexdigest()
     else:
         sheet = read_object(source, options, limits)
         sheet.keyed = False  # in Python, the order is the user's own
         digest = _digest(sheet)
-    return assemble(sheet, digest, options, limits)
+    return assemble(sheet, digest, options, limits, training)
 
 
 def _read_file(path: str | os.PathLike[str], limits: Limits) -> bytes:
@@ -68,7 +73,9 @@ def _read_file(path: str | os.PathLike[str], limits: Limits) -> bytes:
         raise InputError(f"The file {quote(path, 200)} can't be read: {reason}.{hint}") from None
 
 
-def _read_bytes(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
+def _read_bytes(
+    data: bytes, options: ReadOptions, limits: Limits, training: Training | None
+) -> Sheet:
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.max_input_bytes + 1)
@@ -108,7 +115,7 @@ def _read_bytes(data: bytes, options: ReadOptions, limits: Limits) -> Sheet:
     if re.match(rb"(?i)\s*<(?:!doctype|html|\?xml)", data):
         raise InputError(f"The input is a web page or XML, not a table. {_SAVE_AS}")
     del decoded
-    return read_delimited(data, options, limits)
+    return read_delimited(data, options, limits, training)
 
 
 def _digest(sheet: Sheet) -> str:

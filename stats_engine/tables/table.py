@@ -1,13 +1,13 @@
 """A table of typed columns, whatever format it came in."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from stats_engine.arrays import Floats, Ints
+from stats_engine.arrays import Floats, Ints, Mask
 from stats_engine.errors import InputError, quote, suggest
 from stats_engine.results.base import Note
 from stats_engine.tables.cells import Texts, number_text
@@ -20,19 +20,58 @@ class Places:
 
     word: str
     numbers: range | Ints
+    #: Where the rows begin, if the first ones may have been skipped.
+    start: int | None = None
 
     def __getitem__(self, row: int) -> str:
         return f"{self.word} {self.numbers[row]}"
 
     def take(self, rows: Ints) -> Places:
         if isinstance(self.numbers, range):
-            return Places(self.word, self.numbers.start + rows)
-        return Places(self.word, self.numbers[rows])
+            return Places(self.word, self.numbers.start + rows, self.start or self.numbers.start)
+        return Places(self.word, self.numbers[rows], self.start)
+
+
+class Categories(Texts):
+    """Cells that their source declares to be categories, as a pandas Categorical does."""
+
+    def __getitem__(self, rows: slice | Mask) -> Categories:
+        cells = super().__getitem__(rows)
+        return Categories(cells.codes, cells.texts)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """A decimal mark that was shown or stated, and the separator of the file that had it."""
+
+    mark: str
+    #: Empty for a text file of one column, and None for any other format.
+    separator: str | None
+
+    def carries_to(self, separator: str | None) -> bool:
+        """Whether another file can be taken to have this mark: its separator may say otherwise."""
+        usual = {";": ",", ",": ".", None: "."}.get(separator, self.mark)
+        return usual == self.mark or separator == self.separator
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a model's training table showed, and a few new rows can't. Keys are folded names."""
+
+    #: The gist of each level.
+    levels: Mapping[str, Set[str | float]]
+    notations: Mapping[str, Notation]
 
 
 def folded(text: str) -> str:
     """What is left of a name without its letter case and padding."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def gist(label: str) -> str | float:
+    """What is left of a label without its letter case, or without the way a number is written."""
+    is_short_number = label.removeprefix("-").replace(".", "", 1).isdecimal() and len(label) < 16
+    return float(label) if is_short_number else folded(label).removesuffix(".")
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:
@@ -60,6 +99,9 @@ class Column:
     #: The cells as written, where `values` doesn't give them back.
     written: Texts | None = None
     places: Places | None = None
+    notation: Notation | None = None
+    #: The numbers were declared to be categories. They can still be a target or a parameter.
+    categorical: bool = False
 
     @property
     def percent(self) -> bool:

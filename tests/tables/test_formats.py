@@ -210,3 +210,15 @@ def test_valid_utf8_is_read_as_utf8(word, rows):
     source = text([[word, "age", "region"], *([word, 18 + n, "north"] for n in range(rows))])
     first = table(source).columns[0]
     assert (first.name, list(first.levels)) == (word, [word])
+
+
+def test_header_counts_the_rows_of_a_list():
+    rows = [["Pilot"], ["a", "b"], [1, 2], [3, 4]]
+    assert table(rows, header=2).column("b", "x").values.tolist() == [2, 4]
+    with pytest.raises(InputError, match="'header': row 5"):
+        table(rows, header=5)
+
+
+def test_a_line_of_one_label_is_a_row_with_gaps():
+    read = table("fold,a,b\nf1,1,2\nf2\nf3,3,4\n")
+    np.testing.assert_equal(read.columns[1].values, [1, np.nan, 3])
