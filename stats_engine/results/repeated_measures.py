@@ -9,6 +9,10 @@ from stats_engine.results.reading import MatrixReading
 
 #: The label column of a fit's `errors` table, by which `compare` knows to give the fit's verdict.
 FIT_LABEL_COLUMN = "fit_resample"
+#: More resamples of one data set are not more data, so they must not shrink the tolerance.
+MOST_OVERLAPPING_ROWS = 30
+#: On small or heavy-tailed data one standard error can be a tenth of the error, which is not close.
+LARGEST_SHARE = 0.02
 
 
 class Verdict(Record):

@@ -107,8 +107,7 @@ def model_section(result: Result, model: FittedModel | None) -> Section:
         caption = "The selected model over the data. It was refitted on all rows."
         blocks += figures(result, {"curve": caption})
         if not isinstance(model, WeightedFit):
-            arguments = ", ".join(f"{name}={value!r}" for name, value in model.parameters.items())
-            blocks.append(f"Build it as {model.estimator}({arguments}), and fit it on all rows.")
+            blocks.append(f"Build it as {model.constructor()}, and fit it on all rows.")
         elif model.coefficients:
             blocks.append(_coefficients(model, result.settings["alpha"]))
     return Section("The selected model", blocks)

@@ -6,7 +6,12 @@ from typing import Any
 from stats_engine.errors import quote
 from stats_engine.reports.contents.common import data_phrase, design_phrase, splitting_sentence
 from stats_engine.reports.wording import count, listed, metric_label, number, p_statement, percent
-from stats_engine.results.repeated_measures import FIT_LABEL_COLUMN, RepeatedMeasuresResult
+from stats_engine.results.repeated_measures import (
+    FIT_LABEL_COLUMN,
+    LARGEST_SHARE,
+    MOST_OVERLAPPING_ROWS,
+    RepeatedMeasuresResult,
+)
 
 _FAMILIES = {
     "polynomial": "polynomials of rising degree",
@@ -110,12 +115,13 @@ def _rule(result: RepeatedMeasuresResult) -> list[str]:
 def _tolerance(result: RepeatedMeasuresResult) -> str:
     settings = result.settings
     standard_error = "one standard error of that mean"
-    if settings["design"] in ("kfold", "holdout", "bootstrap") and result.rows > 30:
-        standard_error += ", counting 30 of the overlapping resamples"
+    overlap = settings["design"] in ("kfold", "holdout", "bootstrap")
+    if overlap and result.rows > MOST_OVERLAPPING_ROWS:
+        standard_error += f", counting {MOST_OVERLAPPING_ROWS} of the overlapping resamples"
     if settings["rule"] == "one_se" or not _is_of_a_fit(result):
         return standard_error
     error = "that mean" if settings["better"] == "lower" else "its distance from a perfect score"
-    return f"the smaller of 2% of {error} and {standard_error}"
+    return f"the smaller of {percent(LARGEST_SHARE)} of {error} and {standard_error}"
 
 
 def _is_of_a_fit(result: RepeatedMeasuresResult) -> bool:

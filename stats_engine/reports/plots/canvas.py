@@ -89,8 +89,8 @@ def start(figure: Figure, title: str, height: float) -> None:
     figure.suptitle(textwrap.fill(text, 90), x=0.012, ha="left", fontsize=12.5, weight="bold")
 
 
-def add_legend(figure: Figure, axes: Axes, columns: int = 7) -> None:
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
+def add_legend(figure: Figure, axes: Axes) -> None:
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=7)
 
 
 def label(text: str, limit: int = 36) -> str:

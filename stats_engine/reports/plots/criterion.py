@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from stats_engine.metrics import METRICS
 from stats_engine.reports.plots import canvas
 from stats_engine.reports.wording import capitalised, count, metric_label
 from stats_engine.results.bic import BicResult
@@ -34,7 +35,7 @@ def draw(figure: Figure, result: BicResult) -> None:
     if result.m2:
         metric = settings["metric"]
         _draw_panel(panels[1], result, metric)
-        better = "higher" if metric in ("accuracy", "auc") else "lower"
+        better = METRICS[metric].better
         panels[1].set_ylabel(f"{capitalised(metric_label(metric))}, held out\n({better} is better)")
     panels[-1].set_xlabel("Degree" if by_degree else "Features")
     canvas.whole_ticks(panels[-1].xaxis)
