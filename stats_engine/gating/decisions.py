@@ -7,11 +7,16 @@ import numpy as np
 from stats_engine.gating.evidence import Evidence
 from stats_engine.gating.wording import Claim, metric_summary, overall_summary
 from stats_engine.ranks import ROUND_OFF
-from stats_engine.results.gate import Decision, GapTest, GateVerdict, MetricVerdict, Probabilities
+from stats_engine.results.gate import (
+    GRAVEST_FIRST,
+    Decision,
+    GapTest,
+    GateVerdict,
+    MetricVerdict,
+    Probabilities,
+)
 from stats_engine.selection.hypotheses.paired import holm, t_test_p
 from stats_engine.selection.margins import margin_in_units
-
-_GRAVITY = ("pass", "inconclusive", "fail")
 
 
 def decide(
@@ -63,7 +68,7 @@ def overall(claim: Claim, verdicts: Sequence[MetricVerdict]) -> GateVerdict:
     def distance_from_passing(verdict: MetricVerdict) -> tuple[int, float]:
         reach = verdict.bounds[1] - verdict.gap
         excess = (verdict.gap - verdict.margin) / reach if reach else -np.inf
-        return _GRAVITY.index(verdict.decision), excess
+        return -GRAVEST_FIRST.index(verdict.decision), excess
 
     worst = max(verdicts, key=distance_from_passing)
     return GateVerdict(

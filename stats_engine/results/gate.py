@@ -12,6 +12,8 @@ from stats_engine.results.base import Record, Result
 from stats_engine.results.reading import MatrixReading
 
 type Decision = Literal["pass", "fail", "inconclusive"]
+#: From the decision that matters most.
+GRAVEST_FIRST: tuple[Decision, ...] = ("fail", "inconclusive", "pass")
 
 
 class Probabilities(Record):

@@ -14,9 +14,7 @@ from stats_engine.reports.wording import (
     percent,
     probability,
 )
-from stats_engine.results.gate import GateResult, MetricVerdict
-
-_ORDER = ("fail", "inconclusive", "pass")
+from stats_engine.results.gate import GRAVEST_FIRST, GateResult, MetricVerdict
 
 
 def gate_document(result: GateResult) -> Document:
@@ -64,7 +62,7 @@ def _metrics(result: GateResult, level: str) -> Table:
             interval(metric.bounds, show),
             _margin(metric),
         ]
-        rows.append(Row(cells, priority=_ORDER.index(metric.decision)))
+        rows.append(Row(cells, priority=GRAVEST_FIRST.index(metric.decision)))
     columns = [Column(title, numeric=False) for title in ("Metric", "Decision", "Better")]
     columns += map(Column, ("Baseline", "Candidate", "Gap", f"{level} bounds", "Margin"))
     caption = (
@@ -88,7 +86,7 @@ def _probabilities(result: GateResult) -> Table:
             p_value(metric.test.p),
             "pass" if metric.gap <= metric.margin else "fail",
         ]
-        rows.append(Row(cells, priority=_ORDER.index(metric.decision)))
+        rows.append(Row(cells, priority=GRAVEST_FIRST.index(metric.decision)))
     columns = [
         Column("Metric", numeric=False),
         *map(Column, ("Clearly better", "Within the margin", "Past the margin", "p of no gap")),

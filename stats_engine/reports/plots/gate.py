@@ -5,10 +5,9 @@ from matplotlib.figure import Figure
 
 from stats_engine.reports.plots import canvas
 from stats_engine.reports.wording import number, percent
-from stats_engine.results.gate import GateResult, MetricVerdict
+from stats_engine.results.gate import GRAVEST_FIRST, GateResult, MetricVerdict
 
 _MOST_PANELS = 10
-#: From the decision that matters most.
 _COLOURS = {"fail": canvas.RED, "inconclusive": canvas.AMBER, "pass": canvas.TEAL}
 
 
@@ -18,7 +17,7 @@ def draw(figure: Figure, result: GateResult) -> None:
     title = f"{result.verdict.decision.capitalize()}: {candidate} against {baseline}"
     if len(metrics) > _MOST_PANELS:
         title += f", on {_MOST_PANELS} of {len(metrics)} metrics"
-        metrics = sorted(metrics, key=lambda metric: list(_COLOURS).index(metric.decision))
+        metrics = sorted(metrics, key=lambda metric: GRAVEST_FIRST.index(metric.decision))
         metrics = metrics[:_MOST_PANELS]
     canvas.start(figure, title, 0.9 + 1.35 * len(metrics))
     panels = figure.subplots(len(metrics), squeeze=False)[:, 0]
