@@ -47,13 +47,21 @@ class Request:
         """Narrow the table to the rows of one of the metrics that a column names."""
         if not column.levels:
             raise InputError(f"Column {quote(column.name)} should name each row's metric.")
-        metric = self.choose_metric(column.levels, has_primary=has_primary)
+        metric = self.choose_metric(column.levels, has_primary=has_primary, is_explicit=True)
         self.table = self.table.take(np.flatnonzero(column.values == column.levels.index(metric)))
 
-    def choose_metric(self, names: Sequence[str], *, has_primary: bool = False) -> str:
-        """The one to read of the table's metrics. An export lists its primary metric first."""
+    def choose_metric(
+        self, names: Sequence[str], *, has_primary: bool = False, is_explicit: bool = False
+    ) -> str:
+        """The one to read of the table's metrics. An export lists its primary metric first.
+
+        An unknown header may be just a word for scores, which `metric` can then name. Not so a
+        name that the table explicitly gives as its metric.
+        """
         wanted, better = self.options.metric, self.options.better
-        unnamed = len(names) == 1 and (VALUE.fullmatch(names[0]) or not direction_of(names[0]))
+        unnamed = len(names) == 1 and (
+            VALUE.fullmatch(names[0]) or not (is_explicit or direction_of(names[0]))
+        )
         if wanted is not None:
             chosen = find_metric(wanted, names) or (names[0] if unnamed else None)
             if chosen is None:

@@ -9,7 +9,7 @@ from stats_engine.errors import InputError
 from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
 from stats_engine.tables.long import pivot
 from stats_engine.tables.roles import ROW, is_label, varies
-from stats_engine.tables.table import Column, text_column
+from stats_engine.tables.table import Column, Table, text_column
 from stats_engine.tables.wide import wide
 
 _SPLIT = re.compile(r"(split\d+)[_ ]test[_ ](.+)", re.IGNORECASE)
@@ -32,14 +32,19 @@ def read_export(request: Request) -> Draft | None:
         name == "run_id" or name.startswith("params.") for name in by_name
     ):
         return _mlflow(request)
-    scores = [column for column in request.table.columns if not is_label(column)]
-    if scores and all(column.name.count("~") == 1 for column in scores):
+    if scores := caret_columns(request.table):
         return _caret(request, scores)
     if any(name + "sd" in by_name for name in ("accuracy", "rmse", "roc", "logloss")):
         raise means_only(
             "In caret, export resamples(...)$values, or fit$resample with returnResamp = 'all'."
         )
     return None
+
+
+def caret_columns(table: Table) -> list[Column]:
+    """The columns of scores if all are named like `GLM~Accuracy`; otherwise none."""
+    scores = [column for column in table.columns if not is_label(column)]
+    return scores if all(column.name.count("~") == 1 for column in scores) else []
 
 
 def _scikit_learn(request: Request, by_name: dict[str, Column]) -> Draft:

@@ -9,6 +9,7 @@ from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.tables.draft import Draft, Request, means_only, names_from, stacked, varied
 from stats_engine.tables.long import read_long
 from stats_engine.tables.metric_names import direction_of
+from stats_engine.tables.not_models import refuse_non_resamples
 from stats_engine.tables.roles import (
     METRIC,
     MODEL,
@@ -37,11 +38,7 @@ _FAMILIAR_MODEL = re.compile(
 
 def read_layout(request: Request) -> Draft:
     options = request.options
-    metrics = _metric_column(request)
-    if metrics:
-        request.keep_one_metric(metrics)
-        rest = tuple(c for c in request.table.columns if c.name != metrics.name)
-        request.table = replace(request.table, columns=rest or request.table.columns)
+    narrow_to_metric(request)
     table = request.table
     if options.layout == "long" or (options.layout is None and options.value_column):
         return read_long(request)
@@ -67,9 +64,16 @@ def read_layout(request: Request) -> Draft:
     return read_wide(request, labels, scores, named_rows)
 
 
-def _metric_column(request: Request) -> Column | None:
-    """The column that says which metric each row holds."""
-    stated = (request.options.model_column, request.options.row_column)
+def narrow_to_metric(request: Request, *, apart_from: str | None = None) -> None:
+    """If a column says which metric each row holds, keep one metric's rows, without that column."""
+    stated = (request.options.model_column, request.options.row_column, apart_from)
+    if metrics := _metric_column(request, stated):
+        request.keep_one_metric(metrics)
+        rest = tuple(c for c in request.table.columns if c.name != metrics.name)
+        request.table = replace(request.table, columns=rest or request.table.columns)
+
+
+def _metric_column(request: Request, stated: tuple[str | None, ...]) -> Column | None:
     for column in request.table.index + request.table.columns:
         if column.kind == "text" and METRIC.fullmatch(column.name) and column.name not in stated:
             return column
@@ -147,6 +151,16 @@ def _refuse_if_either_way(label: Column, names: list[str]) -> None:
         )
 
 
+def _unnamed_resamples(request: Request, scores: list[Column]) -> list[Column]:
+    """Data sets may have any name, so all that is not plainly something else counts as one."""
+    complexity = getattr(request.options, "complexity", None)  # only compare has it
+    sizes = complexity.removeprefix("-") if isinstance(complexity, str) else None
+    columns = [c for c in scores if not is_summary(c) and not is_detail(c) and c.name != sizes]
+    if request.options.layout is None:
+        refuse_non_resamples(columns)
+    return columns
+
+
 def _transposed(
     request: Request, labels: list[Column], scores: list[Column], models: list[Column]
 ) -> Draft:
@@ -154,7 +168,7 @@ def _transposed(
     request.check_models(table.row_count)
     resamples = [column for column in scores if is_resample_name(column.name)]
     if len(resamples) < 2:
-        resamples = [c for c in scores if not is_summary(c) and not is_detail(c)]
+        resamples = _unnamed_resamples(request, scores)
     read = set(resamples)
     others = [column for column in scores if column not in read]
     parameters = [c for c in others if not is_summary(c) and not is_detail(c)]

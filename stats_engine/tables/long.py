@@ -13,6 +13,7 @@ from stats_engine.tables.roles import (
     MODEL,
     ROW,
     VALUE,
+    is_detail,
     is_label,
     is_metric,
     is_whole,
@@ -42,7 +43,7 @@ def read_long(request: Request) -> Draft:
     if options.value_column:
         values = [table.column(options.value_column, "value_column")]
     else:
-        values = _value_columns(request, [column for column in free if column in table.columns])
+        values = _value_columns(request, [c for c in free if c in table.columns], models, resamples)
     value = values[0]
     if not request.metric:
         value = table.column(request.choose_metric([column.name for column in values]), "metric")
@@ -60,7 +61,12 @@ def read_long(request: Request) -> Draft:
     return pivot(request, models, resamples, value, free)
 
 
-def _value_columns(request: Request, columns: Sequence[Column]) -> list[Column]:
+def _value_columns(
+    request: Request,
+    columns: Sequence[Column],
+    models: Sequence[Column],
+    resamples: Sequence[Column],
+) -> list[Column]:
     """The column of scores, or one for each metric."""
     scores = [column for column in columns if not is_label(column)]
     wanted = request.options.metric
@@ -75,12 +81,32 @@ def _value_columns(request: Request, columns: Sequence[Column]) -> list[Column]:
     ]
     if not wanted:
         named = [c for c in named if not c.name.lower().startswith("train")] or named
+    if position is None and named and all(map(is_detail, named)):
+        # A latency is a known metric, but no likelier to be meant than an unknown score beside it.
+        named += _unknown_scores(request.table, columns, models, resamples)
     scores = [column for column in scores if not DETAIL.fullmatch(column.name)] or scores
     scores = named or [column for column in scores if not is_whole(column)] or scores
     if not scores or (len(scores) > 1 and (request.metric or not named)):
         found = f"It could be {quote_all(c.name for c in scores)}" if scores else "None has numbers"
         raise InputError(f"Which column holds the scores? {found}. {_HOW}")
     return scores
+
+
+def _unknown_scores(
+    table: Table, columns: Sequence[Column], models: Sequence[Column], resamples: Sequence[Column]
+) -> list[Column]:
+    """The columns of numbers that are no costs, describe no model and count no rows."""
+    others = [column for column in columns if not is_detail(column) and not _labels_rows(column)]
+    models = models or [c for c in others if MODEL.fullmatch(c.name)]
+    codes, _ = _groups(models or [c for c in others if repeats(c)][:1], table)
+    has_rows = bool(resamples) or any(map(_labels_rows, [*columns, *table.index]))
+    return [
+        column
+        for column in others
+        if not is_label(column)
+        and (has_rows or not is_whole(column))
+        and not _constant_within(column, codes)
+    ]
 
 
 def _labels_rows(column: Column) -> bool:

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stats_engine.arrays import Floats, Ints
+from stats_engine.arrays import Ints
 from stats_engine.errors import InputError, quote, quote_all, suggest
-from stats_engine.options.base import Better
 from stats_engine.options.reading import MatrixOptions
 from stats_engine.results.reading import MatrixReading
 from stats_engine.runtime import Limits
+from stats_engine.tables.direction import settle_direction
 from stats_engine.tables.draft import Draft, Request
 from stats_engine.tables.exports import read_export
 from stats_engine.tables.layouts import read_layout
-from stats_engine.tables.metric_names import direction_of
-from stats_engine.tables.roles import UNIT, VALUE, names_resamples
+from stats_engine.tables.roles import UNIT, names_resamples
 from stats_engine.tables.row_labels import joined_labels, refuse_training_scores, shown_design
 from stats_engine.tables.scales import check_scales
 from stats_engine.tables.scores import ScoreMatrix
@@ -53,7 +52,7 @@ def read_matrix(
             f"A comparison needs at least 2 rows of scores, one for each fold, resample or data"
             f" set; the table has {len(values)}."
         )
-    metric, better, better_from = _direction(request, draft, values)
+    metric, better, better_from, implied = settle_direction(request, values, draft.export)
     kept = models.tolist()
     names = tuple([draft.models[model] for model in kept])
     request.notes += check_scales(values, names, metric, better, percent=draft.percent)
@@ -79,6 +78,7 @@ def read_matrix(
         draft.keyed,
         draft.shuffled,
         tuple(draft.source_rows[model] for model in kept) if draft.source_rows else (),
+        implied,
     )
 
 
@@ -176,49 +176,3 @@ def _without_gaps(
         request.note("rows_dropped", message)
         rows = rows[~dropped]
     return rows, models
-
-
-def _direction(request: Request, draft: Draft, values: Floats) -> tuple[str | None, Better, str]:
-    """The metric, which scores are better, and where that came from."""
-    options, in_table = request.options, request.metric
-    metric = in_table if request.metrics else options.metric or in_table
-    if metric and VALUE.fullmatch(metric) and not direction_of(metric):
-        metric = None
-    implied = direction_of(metric) if metric else None
-    source = f"the metric {quote(metric)}"
-    if implied is None and in_table and (implied := direction_of(in_table)):
-        source = f"the column {quote(in_table)}"
-    negative = bool(values.max() <= 0 and values.min() < 0)
-    # Scores that scikit-learn has negated, or perhaps ones that it hasn't been told to.
-    if draft.export == "scikit-learn":
-        in_doubt = implied == "lower" and not negative
-        if not in_doubt:
-            implied, source = "higher", "scikit-learn's export"
-    else:
-        in_doubt = implied == "lower" and negative
-
-    if options.better:
-        if implied not in (None, options.better) and not in_doubt:
-            request.note(
-                "direction_doubtful",
-                f"'better' is {options.better}, which was followed, but {source} says that"
-                f" {implied} is better. If that is right, the worst model was favoured.",
-            )
-        elif options.better == "lower" and negative:
-            request.note(
-                "direction_doubtful",
-                "'better' is lower, but all the scores are negative. If they are negated errors,"
-                " such as scikit-learn's neg_mean_squared_error, set 'better' to higher.",
-            )
-        return metric, options.better, "the option 'better'"
-    if implied is None or in_doubt:
-        if in_doubt:
-            sign = "negative, as if negated" if negative else "not negated, as scikit-learn's are"
-            cause = f"For {source} lower is better, but the scores are {sign}."
-        else:
-            cause = f"{quote(metric)} is not a known metric." if metric else "No metric is named."
-        raise InputError(
-            f"Which scores are better? {cause} Set 'better' to lower (errors, losses) or higher"
-            " (accuracy, AUC)."
-        )
-    return metric, implied, source

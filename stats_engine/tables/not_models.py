@@ -1,4 +1,4 @@
-"""Columns of a wide table that would pass for models, and win."""
+"""Columns that would pass for models and win, or for resamples and sway the verdict."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stats_engine.errors import InputError, quote, quote_all
-from stats_engine.tables.draft import Request
+from stats_engine.tables.draft import Request, means_only
 from stats_engine.tables.metric_names import find_metric
 from stats_engine.tables.roles import TRUTH, is_metric, is_whole, numbered_stem
 from stats_engine.tables.table import Column
@@ -14,6 +14,7 @@ from stats_engine.tables.table import Column
 _IF_A_MODEL = "If it is a model, set 'layout' to wide."
 _PARAMETER = re.compile(
     r"(?i)threshold|learning.?rate|batch.?size|max.?depth|n.?(?:estimators|neighbors)|epochs?"
+    r"|(?:n.?|num.?)?layers|depth|degree"
 )
 _HELD_OUT = frozenset({"test", "val", "valid", "validation", "cv", "oob", "holdout"})
 _SCORE = _HELD_OUT | {"mean", "avg", "score"}
@@ -82,16 +83,40 @@ def without_asides(request: Request, columns: list[Column]) -> list[Column]:
 
 def refuse_counts(columns: Sequence[Column]) -> None:
     """A column of sizes or seeds among the scores would be the best model, or the worst."""
+    if column := _count_among(columns):
+        raise InputError(
+            f"Column {quote(column.name)} holds whole numbers far from the other scores, like a"
+            f" count or an identifier. Remove it, or name it in 'row_column'. {_IF_A_MODEL}"
+        )
+
+
+def refuse_non_resamples(columns: Sequence[Column]) -> None:
+    """With a row for each model, a metric or a parameter would count as one more resample."""
+    if numbered_stem([column.name for column in columns]):
+        return
+    metrics = [column.name for column in columns if is_metric(column)]
+    if metrics and not (len(metrics) > 1 and numbered_stem(metrics)):  # f1 and f2 may be folds
+        raise means_only(
+            f"Columns such as {quote_all(metrics, 3)} name metrics. If they are folds or data"
+            " sets, set 'layout' to transposed."
+        )
+    named = (column for column in columns if _PARAMETER.fullmatch(column.name))
+    if column := next(named, None) or _count_among(columns):
+        raise InputError(
+            f"Column {quote(column.name)} seems to describe the models, like a parameter or a"
+            " count, rather than to score them. Remove it, or name it in compare's 'complexity'."
+            " If it is a fold or a data set, set 'layout' to transposed."
+        )
+
+
+def _count_among(columns: Sequence[Column]) -> Column | None:
     whole = [c for c in columns if c.kind == "number" and c.values[0].is_integer() and is_whole(c)]
     whole = [column for column in whole if not column.unit and not column.fault]
     if not whole or 2 * len(whole) > len(columns):
-        return
+        return None
     largest = max(np.nan_to_num(np.abs(c.values)).max() for c in set(columns).difference(whole))
     for column in whole:
         low, high = np.nanmin(column.values), np.nanmax(column.values)
         if largest and 1 < high < 1e12 and (low / 20 > largest or (largest <= 1 and low < high)):
-            raise InputError(
-                f"Column {quote(column.name)} holds whole numbers far from the other scores, like a"
-                " count or an identifier. Remove it, or name it in 'row_column'. If it is a model,"
-                " set 'layout' to wide."
-            )
+            return column
+    return None

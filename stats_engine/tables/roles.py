@@ -90,7 +90,11 @@ def is_summary(column: Column) -> bool:
 
 
 def is_detail(column: Column) -> bool:
-    return bool(DETAIL.fullmatch(column.name) or _COST.fullmatch(column.name))
+    return names_detail(column.name)
+
+
+def names_detail(name: str) -> bool:
+    return bool(DETAIL.fullmatch(name) or _COST.fullmatch(name))
 
 
 def is_metric(column: Column) -> bool:
@@ -134,6 +138,11 @@ def stated_columns(table: Table, names: str | None, option: str) -> list[Column]
     if any(column.name == names for column in table.columns + table.index):
         return [table.column(names, option)]
     return [table.column(name.strip(), option) for name in names.split(",")]
+
+
+def require_times(column: Column) -> None:
+    if column.kind == "text":
+        raise InputError(f"'time': column {quote(column.name)} holds neither numbers nor dates.")
 
 
 def scores_of(column: Column) -> Column:

@@ -55,5 +55,7 @@ def check_scales(
         raise InputError(f"{found} Write all the same way; if all are percentages, add % signs.")
     if metric is None and better == "higher" and lows[fractions].min() >= 0.25:
         raise InputError(f"{found} Write all the same way; if they are, name the 'metric'.")
-    # Error rates of 0.8% and 12% may well stand side by side.
-    return [Note(code="scales_differ", message=found)] if is_known else []
+    # Error rates of 0.8% and 12% may well stand side by side, and so may any errors in a ladder.
+    # A lone pair that differs about a hundredfold is suspect even without a name.
+    is_hundredfold = metric is None and len(models) == 2 and highs.max() <= 200 * highs.min()
+    return [Note(code="scales_differ", message=found)] if is_known or is_hundredfold else []

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from stats_engine.arrays import Floats
-from stats_engine.options.base import DesignName
+from stats_engine.options.base import Better, DesignName
 from stats_engine.results.base import Note
 from stats_engine.results.reading import MatrixReading
 
@@ -44,6 +44,8 @@ class ScoreMatrix:
     shuffled: bool = False
     #: For scikit-learn's export, each model's row in cv_results_.
     source_rows: tuple[int, ...] = ()
+    #: Which scores are better by the metric's name and their sign, whatever `better` says.
+    implied: Better | None = None
 
 
 @dataclass(frozen=True)

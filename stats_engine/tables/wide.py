@@ -1,13 +1,12 @@
 """Wide tables: a column for each model, beside columns that are something else."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from stats_engine.tables.draft import Draft, Request, stacked
-from stats_engine.tables.metric_names import direction_of
+from stats_engine.tables.metric_names import direction_of, name_splits
 from stats_engine.tables.not_models import (
     refuse_counts,
     refuse_predictions,
@@ -96,6 +95,8 @@ def _models_among(request: Request, columns: list[Column]) -> list[Column]:
                 break
     if request.metric:
         return columns
+    if len(columns) == 1 and is_detail(columns[0]):  # one model's costs
+        return [request.table.column(request.choose_metric([columns[0].name]), "metric")]
     if all(is_metric(c) or c.name.startswith("test_") for c in columns) and (
         details or all(map(is_metric, columns))
     ):
@@ -113,11 +114,7 @@ def _models_among(request: Request, columns: list[Column]) -> list[Column]:
 
 
 def _split_metric(name: str) -> tuple[str, str] | None:
-    """The model and the metric in a name such as `forest_log_loss` or `auc v1`."""
-    gaps = list(re.finditer(r"[\s_/:.|~-]+", name[:100]))
-    ends = [(name[: gap.start()], name[gap.end() :]) for gap in gaps]
-    starts = [(model, metric) for metric, model in reversed(ends)]
-    return next(((model, metric) for model, metric in ends + starts if direction_of(metric)), None)
+    return next((pair for pair in name_splits(name) if direction_of(pair[1])), None)
 
 
 def _models_by_metrics(request: Request, columns: list[Column]) -> list[Column] | None:

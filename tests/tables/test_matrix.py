@@ -220,3 +220,44 @@ def test_the_direction_is_never_guessed():
     assert codes(matrix(-WIDE, better="higher", metric="mse")) == []
     contrary = matrix(WIDE, better="lower", metric="auc")
     assert (contrary.reading.better, codes(contrary)) == ("lower", ["direction_doubtful"])
+
+
+@pytest.mark.parametrize(
+    ("better", "names"),
+    [
+        ("higher", "f1_negative recall_negative precision_neg negative_recall test_neg_log_loss"),
+        ("lower", "negative_log_likelihood neg_elpd loss_neg negative_class_error"),
+        (None, "neg_auc neg_r2 loglik_neg"),
+    ],
+)
+def test_negative_may_name_a_class(better, names):
+    assert {direction_of(name) for name in names.split()} == {better}
+
+
+def test_a_score_of_the_negative_class_is_not_the_plain_one():
+    with pytest.raises(InputError, match="has no 'f1'"):
+        matrix(LONG.rename(columns={"error": "f1_neg"}), metric="f1")
+    with pytest.raises(InputError, match="as if negated"):
+        matrix(-WIDE, metric="neg_f1")
+
+
+def test_metric_may_name_the_scores_but_not_reverse_them():
+    costs = LONG.rename(columns={"error": "cost"})
+    for source in (LONG, costs):
+        assert matrix(source, metric="rmse").reading.metric == "rmse"
+        with pytest.raises(InputError, match="but the table calls its scores"):
+            matrix(source, metric="accuracy")
+    assert matrix(LONG.assign(error=-LONG.error), metric="neg_mse").reading.better == "higher"
+    with pytest.raises(InputError, match=r"has no 'accuracy'\. It has 'cost'"):
+        matrix(LONG.rename(columns={"error": "value"}).assign(metric="cost"), metric="accuracy")
+
+
+@pytest.mark.parametrize("scores", [LONG.error, np.arange(18) % 2])
+def test_a_cost_is_not_preferred_to_an_unknown_score(scores):
+    costs = LONG.drop(columns="error").assign(latency=np.arange(18) / 7)
+    both = costs.assign(gini=scores)
+    with pytest.raises(InputError, match="several metrics: 'latency', 'gini'"):
+        matrix(both)
+    assert matrix(both, metric="gini", better="higher").values.max() <= 1
+    for clear in (costs, costs.assign(alpha=np.repeat([0.1, 0.2, 0.3], 6))):
+        assert matrix(clear).reading.metric == "latency"

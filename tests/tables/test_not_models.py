@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stats_engine import InputError
+from stats_engine import InputError, compare
 from tests.tables.helpers import codes, matrix, simplest_first
 
 SCORES = np.array([0.8123, 0.7812, 0.8345, 0.8011, 0.7934])
@@ -108,3 +108,22 @@ def test_fractions_beside_percentages():
     with pytest.raises(InputError, match="name the 'metric'"):
         matrix({"a": SCORES, "b": 100 * SCORES}, better="higher")
     assert not matrix("a,b\n0.9%,80%\n0.8%,81%\n", metric="accuracy").notes
+
+
+@pytest.mark.parametrize(("name", "scale"), [("layers", 1), ("layers", 10), ("heads", 1)])
+def test_a_parameter_beside_data_sets_is_not_a_resample(name, scale):
+    errors = {data: scale * np.array([0.31, 0.22, 0.13]) for data in ("iris", "wine", "adult")}
+    source = {"model": ["tiny", "mid", "deep"], name: [2, 6, 12]} | errors
+    with pytest.raises(InputError, match=f"'{name}' seems to describe the models"):
+        matrix(source, metric="mae")
+    assert len(matrix(source, metric="mae", layout="transposed").values) == 4
+    assert compare(source, metric="mae", complexity=name).table.rows == 3
+
+
+def test_a_leaderboard_is_not_folds():
+    source = "model,{}\nlogit,0.80,0.78,0.9,0.60\nforest,0.90,0.88,0.2,0.80\n"
+    for names in ("accuracy,f1,log_loss,gini", "accuracy,lift,ks,gini"):
+        with pytest.raises(InputError, match="only one summary for each model"):
+            matrix(source.format(names), better="higher")
+    for names in ("f1,f2,f3,f4", "f1,f2,f3,extra"):
+        assert len(matrix(source.format(names), better="higher").values) == 4
