@@ -18,6 +18,7 @@ from stats_engine.errors import InputError, quote
 from stats_engine.options.fit import FitOptions, Task
 from stats_engine.results.base import Note
 from stats_engine.results.models import DataSample
+from stats_engine.tables.roles import require_times
 from stats_engine.tables.table import Column, Table
 
 FEWEST_ROWS = 6
@@ -97,8 +98,7 @@ def read_dataset(table: Table, options: FitOptions) -> Dataset:
         used, dropped = _rows_with(features[0], used, "only feature")
         notes += dropped
     if time is not None:
-        if time.kind == "text":
-            raise InputError(f"'time': column {quote(time.name)} holds neither numbers nor dates.")
+        require_times(time)
         used = used[_complete(time, rows[used], table, "time").argsort(kind="stable")]
         if time not in candidates and options.features is None:
             message = (

@@ -6,6 +6,7 @@ from stats_engine.arrays import Floats
 from stats_engine.errors import InputError, quote, quote_all, suggest
 from stats_engine.options.fit import FitOptions, Task
 from stats_engine.results.base import Note
+from stats_engine.tables.roles import is_whole
 from stats_engine.tables.table import Column
 
 MOST_CLASSES = 50
@@ -70,11 +71,15 @@ def label_of(column: Column, value: float) -> str:
 
 
 def require_moderate(column: Column) -> None:
-    largest = np.fmax.reduce(np.abs(column.values))
-    if not 1 / LARGEST_NUMBER < largest < LARGEST_NUMBER:
+    require_computable(column.values, f"column {quote(column.name)}")
+
+
+def require_computable(values: Floats, what: str) -> None:
+    largest = np.fmax.reduce(np.abs(values), axis=None)
+    if largest and not 1 / LARGEST_NUMBER < largest < LARGEST_NUMBER:
         raise InputError(
-            f"The largest value in column {quote(column.name)} is {largest:.3g}, too far from 1"
-            " to compute with. Rescale the column."
+            f"The largest value of {what} is {largest:.3g}, too far from 1 to compute with. Rescale"
+            " the values or, if that one marks a failure, remove its row."
         )
 
 
@@ -83,7 +88,7 @@ def _task(column: Column, values: Floats, options: FitOptions) -> Task:
         return task
     if column.kind == "text" or len(values) == 2:
         return "classification"
-    if len(values) <= 10 and (values == values.round()).all():
+    if len(values) <= 10 and is_whole(column):
         raise InputError(
             f"The target {quote(column.name)} holds {len(values)} whole numbers, which could be"
             " classes or a quantity. Set 'task' to 'classification' or 'regression'."

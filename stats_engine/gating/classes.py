@@ -9,6 +9,7 @@ from stats_engine.datasets.target import positive_class
 from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.gating.measures import Needs
 from stats_engine.tables.cells import number_text
+from stats_engine.tables.roles import is_whole
 from stats_engine.tables.table import Column, folded
 
 _AS_NUMBER = {"true": "1", "yes": "1", "false": "0", "no": "0"}
@@ -30,16 +31,12 @@ def _key(label: str) -> str:
         return _AS_NUMBER.get(folded(label), folded(label))
 
 
-def _is_whole(values: Floats) -> bool:
-    return bool((values == values.round()).all())
-
-
 def class_names(column: Column) -> list[str]:
     """The target's classes, sorted. A lone 0 or 1 is joined by its opposite."""
     present = np.unique(column.values[~np.isnan(column.values)])
     if column.kind == "text":
         names = sorted(column.levels[int(code)] for code in present.tolist())
-    elif column.kind == "number" and _is_whole(present):
+    elif column.kind == "number" and is_whole(column):
         names = [number_text(value) for value in present.tolist()]
     else:
         raise InputError(
@@ -117,7 +114,7 @@ class Classes:
 
     def holds_labels(self, column: Column) -> bool:
         return column.kind == "text" or (
-            _is_whole(column.values) and (self.count != 2 or self._knows(column))
+            is_whole(column) and (self.count != 2 or self._knows(column))
         )
 
     def ask_for_positive(self, why: str) -> InputError:

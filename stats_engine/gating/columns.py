@@ -2,10 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from stats_engine.options.gate import GateOptions
+from stats_engine.tables.metric_names import SEPARATOR, find_metric, name_splits
 from stats_engine.tables.table import Column, Table, find_name, folded
 
-_SEPARATORS = r"[\s_/:.|-]+"
+
+class Scores(NamedTuple):
+    column: Column
+    #: The metric as the column's name spells it, which has the sign: `mse` finds `neg_mse`.
+    metric: str | None
 
 
 def find_column(table: Table, name: str | None) -> Column | None:
@@ -14,13 +21,38 @@ def find_column(table: Table, name: str | None) -> Column | None:
     return None if position is None else columns[position]
 
 
-def metric_column(table: Table, model: str | None, metric: str | None) -> Column | None:
+def is_one_of_several(options: GateOptions) -> bool:
+    return len(options.metrics or ()) > 1
+
+
+def metric_column(table: Table, model: str | None, metric: str | None) -> Scores | None:
     """The column named like `v1_cost` or `cost v1`."""
     if model is None or metric is None:
         return None
-    first, second = re.escape(folded(model)), re.escape(folded(metric))
-    pattern = re.compile(f"{first}{_SEPARATORS}{second}|{second}{_SEPARATORS}{first}")
-    return next((c for c in table.columns if pattern.fullmatch(folded(c.name))), None)
+    wanted = folded(model)
+    own = {
+        its_metric: column
+        for column in reversed(table.columns)
+        if wanted in folded(column.name)
+        for its_model, its_metric in name_splits(column.name)
+        if folded(its_model) == wanted
+    }
+    return _of_metric(own, metric)
+
+
+def score_column(table: Table, model: str | None, options: GateOptions) -> Scores | None:
+    """In a model's own file, the column that its name or the metric's points to."""
+    if found := metric_column(table, model, options.metric):
+        return found
+    if not is_one_of_several(options) and (column := find_column(table, model)):
+        is_metric = options.metric and find_metric(options.metric, [column.name])
+        return Scores(column, column.name if is_metric else None)
+    return _of_metric({column.name: column for column in table.columns}, options.metric)
+
+
+def _of_metric(columns: dict[str, Column], metric: str | None) -> Scores | None:
+    name = find_metric(metric, list(columns)) if metric else None
+    return Scores(columns[name], name) if name else None
 
 
 def class_columns(
@@ -35,7 +67,7 @@ def class_columns(
         named, keys = {folded(name): c for name, c in named.items()}, list(map(folded, classes))
     else:
         keys = list(classes)
-    wanted = re.compile(".*" if model is None else re.escape(folded(model)) + _SEPARATORS, re.I)
+    wanted = re.compile(".*" if model is None else f"{re.escape(folded(model))}{SEPARATOR}+", re.I)
     prefixes = [
         prefix
         for name in named

@@ -86,14 +86,8 @@ def doubts_about_verdicts(
         )
         notes.append(Note(code="identical", message=message))
     for verdict in verdicts:
-        low, high = sorted((abs(verdict.baseline), abs(verdict.candidate)))
-        if low <= 1 < 50 * low < high <= min(200 * low, 100):
-            message = (
-                f"One model's {verdict.name} is about 100 times the other's. Check that both are"
-                " fractions, or both percentages."
-            )
-            notes.append(Note(code="scales_differ", message=message))
-        elif 0 < high <= 1 and verdict.margin >= 0.25 and verdict.better == "higher":
+        high = max(abs(verdict.baseline), abs(verdict.candidate))
+        if 0 < high <= 1 and verdict.margin >= 0.25 and verdict.better == "higher":
             message = (
                 f"A margin of {verdict.margin:g} allows {100 * verdict.margin:g} points of"
                 f" {verdict.name}. For {verdict.margin:g} points, give {verdict.margin / 100:g}."

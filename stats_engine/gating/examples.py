@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stats_engine.arrays import Floats, Ints
+from stats_engine.datasets.target import LARGEST_NUMBER, require_moderate
 from stats_engine.errors import InputError, quote, quote_all
 from stats_engine.gating.columns import find_column
 from stats_engine.gating.measures import Units
@@ -14,15 +15,13 @@ from stats_engine.gating.pairing import ROLES, Pairing, pair_by_label, pair_by_p
 from stats_engine.options.gate import GateOptions
 from stats_engine.results.base import Note
 from stats_engine.selection.designs import Design, named_design
-from stats_engine.tables.roles import ROW, is_whole, repeats, stated_columns
-from stats_engine.tables.row_labels import joined_labels
+from stats_engine.tables.roles import ROW, is_whole, repeats, require_times, stated_columns
+from stats_engine.tables.row_labels import joined_labels, refuse_training_scores
 from stats_engine.tables.table import Column, Table
 
 _IDENTIFIER = re.compile(r"(?i).*[\W_](id|key|uuid)|uu?id|key|file(.?name)?|path")
 #: These identify rows only if they are whole numbers that never repeat: `PassengerId`.
 _SERIAL = re.compile(r"(?i).*(id|key|number|[\W_]n[or]|code)|sku|customer|account|order")
-#: Scores and predictions are raised to the fourth power on the way to a variance.
-_LARGEST = 1e70
 
 
 @dataclass
@@ -60,7 +59,8 @@ class Side:
 
 class Examples:
     def __init__(self, tables: Sequence[Table], options: GateOptions) -> None:
-        self.options, self.design = options, _design(options)
+        self.options, self.design = options, example_design(options)
+        _refuse_training_rows(tables, options)
         self.notes = [note for table in tables for note in table.notes]
         pair = tables[0], tables[-1]
         keys: list[list[Column]] = [[], []]
@@ -97,8 +97,8 @@ class Examples:
             if self.options.group and column is self.shared("group")[1]:
                 column = column.as_text()
             column.require_clean()
-            if (np.abs(column.values) > _LARGEST).any():
-                require_computable(column.values, f"column {quote(column.name)}")
+            if (np.abs(column.values) > LARGEST_NUMBER).any():
+                require_moderate(column)
             gaps = np.isnan(column.values)[side.rows]
             if gaps.any() and not first_gap:
                 place = side.place(int(gaps.argmax()))
@@ -153,30 +153,30 @@ class Examples:
         if option == "time":
             require_times(column)
         values = (column if option == "time" else column.as_text()).values[side.rows]
-        distinct, codes = np.unique(values, return_inverse=True)
-        if len(distinct) < 2:
-            raise InputError(
-                f"'{option}': column {quote(column.name)} has a single value, which says nothing"
-                f" about other {option}s. Add more, or drop '{option}' to judge this one alone."
-            )
-        return Units("groups" if option == "group" else "periods", codes, len(distinct))
+        return units_of(option, column.name, values)
 
 
-def require_times(column: Column) -> None:
-    if column.kind == "text":
-        raise InputError(f"'time': column {quote(column.name)} holds neither numbers nor dates.")
-
-
-def require_computable(values: Floats, what: str) -> None:
-    largest = np.fmax.reduce(np.abs(values), axis=None)
-    if largest and not 1 / _LARGEST < largest < _LARGEST:
+def units_of(option: str, column_name: str, values: Floats) -> Units:
+    """The groups or periods, from each row's value in the column that `option` names."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    if len(distinct) < 2:
         raise InputError(
-            f"The largest value of {what} is {largest:.3g}, too far from 1 to compute with. Rescale"
-            " it or, if the model failed there, remove the row."
+            f"'{option}': column {quote(column_name)} has a single value, which says nothing"
+            f" about other {option}s. Add more, or drop '{option}' to judge this one alone."
         )
+    return Units("groups" if option == "group" else "periods", codes, len(distinct))
 
 
-def _design(options: GateOptions) -> Design:
+def _refuse_training_rows(tables: Sequence[Table], options: GateOptions) -> None:
+    # `train` and `test` may be the very classes that the models predict.
+    targets = [column for table in tables if (column := find_column(table, options.target))]
+    classes = {level for column in targets for level in column.levels}
+    columns = [column for table in tables for column in table.index + table.columns]
+    refuse_training_scores([c for c in columns if not classes.issuperset(c.levels)])
+
+
+def example_design(options: GateOptions) -> Design:
+    """The design of rows that `target`, `group` or `time` shows to be examples."""
     name = named_design(options)
     if name not in (None, "independent", "time_series") or options.folds or options.test_fraction:
         raise InputError(
@@ -227,7 +227,9 @@ def _pair(
 ) -> Pairing:
     if keys[0] and keys[1]:
         labels = joined_labels(keys[0]), joined_labels(keys[1])
-        return pair_by_label(*labels, may_drop=options.missing == "drop_rows")
+        # Labels that repeat, such as groups, leave the pairing to the order of the rows.
+        if labels[0] != labels[1] or len(set(labels[0])) == len(labels[0]):
+            return pair_by_label(*labels, may_drop=options.missing == "drop_rows")
     if options.target and sum(bool(find_column(table, options.target)) for table in tables) == 1:
         raise InputError(
             f"Only one file has the target {quote(options.target)}, and no row labels show that the"

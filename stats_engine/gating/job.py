@@ -15,9 +15,10 @@ from stats_engine.gating.doubts import (
     refuse_unnamed_target,
 )
 from stats_engine.gating.evidence import Evidence, weigh_scores
-from stats_engine.gating.examples import Examples
+from stats_engine.gating.examples import Examples, example_design
+from stats_engine.gating.pooled import pool_columns, pool_long_table
 from stats_engine.gating.predictions import measure_named, weigh_metrics
-from stats_engine.gating.scores import read_pair, weigh_pooled
+from stats_engine.gating.scores import read_pair
 from stats_engine.gating.wording import Claim
 from stats_engine.options.gate import GateOptions
 from stats_engine.parallel import single_threaded_blas
@@ -55,8 +56,12 @@ def run_gate(sources: Sequence[Any], options: GateOptions, runtime: Runtime) -> 
         for r in options.rules
     ] or [options]
     with single_threaded_blas():
-        if _holds_examples(tables, each[0]):
-            findings = _from_examples(Examples(tables, options), each)
+        if options.target is not None:
+            findings = _from_predictions(Examples(tables, options), each)
+        elif options.group is not None or (
+            options.time is not None and _has_columns(tables, each[0])
+        ):
+            findings = _from_pooled_scores(tables, each, runtime)
         else:
             findings = _from_matrices(tables, each, runtime)
 
@@ -98,29 +103,38 @@ def run_gate(sources: Sequence[Any], options: GateOptions, runtime: Runtime) -> 
     )
 
 
-def _holds_examples(tables: Sequence[Table], options: GateOptions) -> bool:
-    """Whether each row is an example, with columns for the models: the reader pivots the rest."""
-    if options.target is not None or options.group is not None:
-        return True
-    if options.time is None:
-        return False
+def _has_columns(tables: Sequence[Table], options: GateOptions) -> bool:
+    """Whether each model has a column or a file of its own: the reader pivots the rest."""
     table, model = tables[0], options.baseline
     return bool(
         len(tables) == 2 or find_column(table, model) or metric_column(table, model, options.metric)
     )
 
 
-def _from_examples(examples: Examples, each: Sequence[GateOptions]) -> _Findings:
-    options = examples.options
-    if options.target is None:
-        named = list(weigh_pooled(examples, each))
-        metrics, evidence = [name for name, _ in named], [one for _, one in named]
-    else:
-        metrics = [measure_named(one.metric, one.better) for one in each]
-        evidence = list(weigh_metrics(examples, metrics))
-    units = "periods" if examples.design.name == "time_series" else "rows"
-    units = "groups" if options.group is not None else units
+def _units(options: GateOptions, design: Design) -> str | None:
+    if options.group is not None:
+        return "groups"
+    return {"independent": "rows", "time_series": "periods"}.get(design.name)
+
+
+def _from_predictions(examples: Examples, each: Sequence[GateOptions]) -> _Findings:
+    metrics = [measure_named(one.metric, one.better) for one in each]
+    evidence = list(weigh_metrics(examples, metrics))
+    units = _units(examples.options, examples.design)
     return _Findings(metrics, evidence, examples.design, units, examples.notes)
+
+
+def _from_pooled_scores(
+    tables: Sequence[Table], each: Sequence[GateOptions], runtime: Runtime
+) -> _Findings:
+    design = example_design(each[0])
+    if _has_columns(tables, each[0]):
+        pooled = [pool_columns(tables, options, runtime.limits) for options in each]
+    else:
+        pooled = [pool_long_table(tables[0], options, runtime.limits) for options in each]
+    metrics, evidence = [one.metric for one in pooled], [one.evidence for one in pooled]
+    notes = [note for one in pooled for note in one.notes]
+    return _Findings(metrics, evidence, design, _units(each[0], design), notes)
 
 
 def _from_matrices(
@@ -128,9 +142,9 @@ def _from_matrices(
 ) -> _Findings:
     metrics, evidence, as_two_folds, notes = [], [], [], []
     for options in each:
-        matrix = read_pair(tables, options, runtime.limits)
         if options.time is not None:
-            options = options.model_copy(update={"design": "time_series"})
+            options = options.model_copy(update={"design": example_design(options).name})
+        matrix = read_pair(tables, options, runtime.limits)
         design, design_notes = resolve_design(matrix, options, may_assume=False)
         notes += [*matrix.notes, *design_notes]
         metrics.append(matrix.reading.metric or "score")
@@ -140,7 +154,7 @@ def _from_matrices(
         )
         if len(matrix.values) % 2 == 0 and any(n.code == "design_assumed" for n in design_notes):
             as_two_folds.append(weigh_scores(scores[0], scores[1], better, Design("kfold", 2)))
-    units = {"independent": "rows", "time_series": "periods"}.get(design.name)
+    units = _units(each[0], design)
     alternative = as_two_folds if len(as_two_folds) == len(each) else None
     return _Findings(metrics, evidence, design, units, notes, matrix.reading, alternative)
 

@@ -27,8 +27,8 @@ def pair_by_position(counts: Sequence[int]) -> Pairing:
             " 'row_column'."
         )
     message = (
-        "The two files share no row labels, so their rows were paired in the order written. If"
-        " that may differ, add a column of labels to both."
+        "The two files share no labels that tell the rows apart, so these were paired in the order"
+        " written. If that may differ, add a column of labels to both."
     )
     rows = np.arange(counts[0])
     return Pairing((rows, rows), [Note(code="paired_by_position", message=message)])

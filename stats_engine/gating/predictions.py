@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stats_engine.arrays import Floats
+from stats_engine.datasets.target import require_moderate
 from stats_engine.errors import InputError, quote, quote_all, suggest
 from stats_engine.gating.classes import Classes, class_names, sum_to_one
 from stats_engine.gating.columns import class_columns, find_column
 from stats_engine.gating.evidence import Evidence, weigh_predictions
-from stats_engine.gating.examples import Examples, Side, require_computable
+from stats_engine.gating.examples import Examples, Side
 from stats_engine.gating.measures import MEASURES, Measure, Units
 from stats_engine.options.base import Better
 from stats_engine.results.base import Note
@@ -42,11 +43,13 @@ def weigh_metrics(examples: Examples, metrics: Sequence[str]) -> Iterator[Eviden
     kinds = {MEASURES[metric].needs for metric in metrics}
     names = class_names(target) if kinds - {"numbers"} else []
     outputs = {kind: [_output(side, names, kind) for side in examples.sides] for kind in kinds}
-    examples.keep_complete(
-        [[c for kind in sorted(kinds) for c in _columns(outputs[kind][index])] for index in (0, 1)]
-    )
+    used = [[c for kind in sorted(kinds) for c in _columns(outputs[kind][at])] for at in (0, 1)]
+    examples.keep_complete(used)
+    threshold = options.threshold
+    if threshold is not None and threshold > 1 and any(c.percent for c in used[0] + used[1]):
+        threshold /= 100  # it can't be a probability, so it is written as the cells are
     target, units = side.take(target), examples.units()
-    classes = Classes(target, options.positive, options.threshold) if names else None
+    classes = Classes(target, options.positive, threshold) if names else None
     for metric in metrics:
         measure = MEASURES[metric]
         pair = [_take(s, o) for s, o in zip(examples.sides, outputs[measure.needs], strict=True)]
@@ -56,6 +59,8 @@ def weigh_metrics(examples: Examples, metrics: Sequence[str]) -> Iterator[Eviden
             predicted = [classes.read(output, measure.needs, metric) for output in pair]
             if measure.of_one_class and classes.is_guess:
                 raise classes.ask_for_positive(f"Which class is {metric} to score?")
+            if measure.needs == "labels":
+                _refuse_idle_threshold(classes, predicted, pair, options.threshold)
             _refuse_reversed(classes, predicted[0], pair[0])
             y, *predicted = _as_scored(classes, predicted, measure, metric, units)
         yield weigh_predictions(measure, y, predicted[0], predicted[1], units)
@@ -96,8 +101,30 @@ def _numbers(column: Column, metric: str) -> Floats:
             f"Column {quote(column.name)} holds text such as {quote(column.levels[0])}, but"
             f" {metric} needs numbers. For classes, gate on accuracy, f1, auc, log_loss or brier."
         )
-    require_computable(column.values, f"column {quote(column.name)}")
+    require_moderate(column)
     return column.values
+
+
+def _refuse_idle_threshold(
+    classes: Classes, predicted: Sequence[Floats], pair: Sequence[Output], stated: float | None
+) -> None:
+    """If no score of either model crosses the threshold, any candidate ties with the baseline."""
+    has_labels = any(isinstance(one, Column) and classes.holds_labels(one) for one in pair)
+    if classes.count != 2 or has_labels or np.ptp(classes.y) == 0 or np.ptp(predicted) > 0:
+        return
+    ranges = " and ".join(
+        f"{quote(c.name)} runs from {c.values.min():.4g}{c.unit} to {c.values.max():.4g}{c.unit}"
+        for c in (_scores_for_positive(classes, output) for output in pair)
+    )
+    raise InputError(
+        f"At a threshold of {0.5 if stated is None else stated:g}, both models predict"
+        f" {quote(classes.names[int(predicted[0][0])])} in every row, so they can't differ:"
+        f" {ranges}. Set 'threshold' within that range, or gate on auc, log_loss or brier."
+    )
+
+
+def _scores_for_positive(classes: Classes, output: Output) -> Column:
+    return output if isinstance(output, Column) else output[classes.names[1]]
 
 
 def _refuse_reversed(classes: Classes, predicted: Floats, output: Output) -> None:

@@ -1,24 +1,24 @@
 """Two models' scores on one metric, from one table or from two."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from stats_engine.datasets.target import require_computable
 from stats_engine.errors import InputError, quote, quote_all
-from stats_engine.gating.columns import find_column, metric_column
-from stats_engine.gating.evidence import Evidence, weigh_pooled_scores
-from stats_engine.gating.examples import Examples, Side, require_computable, require_times
+from stats_engine.gating.columns import Scores, is_one_of_several, metric_column, score_column
 from stats_engine.gating.pairing import ROLES, pair_by_label, pair_by_position
+from stats_engine.options.base import Better
 from stats_engine.options.gate import GateOptions
 from stats_engine.runtime import Limits
-from stats_engine.tables.draft import stacked
+from stats_engine.tables.exports import caret_columns
 from stats_engine.tables.matrix import read_matrix
 from stats_engine.tables.metric_names import direction_of, find_metric
-from stats_engine.tables.roles import METRIC, MODEL
+from stats_engine.tables.roles import METRIC, MODEL, require_times
 from stats_engine.tables.scales import check_scales
 from stats_engine.tables.scores import ScoreMatrix
-from stats_engine.tables.table import Column, Table, find_name
+from stats_engine.tables.table import Table, find_name
 
 
 def read_pair(tables: Sequence[Table], options: GateOptions, limits: Limits) -> ScoreMatrix:
@@ -30,23 +30,36 @@ def read_pair(tables: Sequence[Table], options: GateOptions, limits: Limits) -> 
             _from_own_file(t, role, options, limits) for t, role in zip(tables, ROLES, strict=True)
         ]
         matrix = _joined(pair[0], pair[1], options)
-    reading = matrix.reading
-    is_known = reading.export == "scikit-learn" or direction_of(reading.metric or "")
-    if is_known and any(note.code == "direction_doubtful" for note in matrix.notes):
-        raise _wrong_direction(reading.metric or "score", reading.better)
+    refuse_wrong_direction(matrix.reading.metric, matrix.reading.better, matrix.implied)
     require_computable(matrix.values, "the scores")
     return matrix
 
 
-def _wrong_direction(metric: str, better: str) -> InputError:
-    other = "lower" if better == "higher" else "higher"
-    return InputError(
-        f"'better' is {better}, but for {quote(metric)}, as written here, {other} is better: a"
-        f" worse candidate would pass. Set 'better' to {other}, or rename the metric."
-    )
+def refuse_wrong_direction(metric: str | None, better: Better, implied: Better | None) -> None:
+    if implied not in (None, better):
+        raise InputError(
+            f"'better' is {better}, but for {quote(metric or 'score')}, as written here, {implied}"
+            f" is better: a worse candidate would pass. Set 'better' to {implied}, or rename the"
+            " metric."
+        )
 
 
-def _lacks_metric(options: GateOptions) -> InputError:
+def require_same_metric(metrics: Sequence[str | None], betters: Sequence[Better | None]) -> None:
+    """Each pair is the baseline's, then the candidate's."""
+    first, second = metrics
+    if betters[0] != betters[1] or (first and second and not find_metric(first, [second])):
+        baseline, candidate = (
+            quote(metric or "scores")
+            + (f" ({better} is better)" if betters[0] != betters[1] else "")
+            for metric, better in zip(metrics, betters, strict=True)
+        )
+        raise InputError(
+            f"The baseline's scores are {baseline}, the candidate's {candidate}. Write the same"
+            " metric in both."
+        )
+
+
+def lacks_metric(options: GateOptions) -> InputError:
     return InputError(
         f"The table doesn't show which scores are {quote(options.metric)}. For several metrics,"
         " name the columns like v1_auc and v2_auc, or add a column 'metric', or give each model a"
@@ -54,22 +67,20 @@ def _lacks_metric(options: GateOptions) -> InputError:
     )
 
 
-def _is_one_of_several(options: GateOptions) -> bool:
-    return len(options.metrics or ()) > 1
-
-
 def _from_one_table(table: Table, options: GateOptions, limits: Limits) -> ScoreMatrix:
     names = [str(options.baseline), str(options.candidate)]
-    columns = [column for name in names if (column := metric_column(table, name, options.metric))]
-    if len(columns) == 2:
-        return replace(_read_columns(table, columns, options, limits), models=tuple(names))
+    found = [scores for name in names if (scores := metric_column(table, name, options.metric))]
+    if len(found) == 2 and not caret_columns(table):
+        metrics = [str(scores.metric) for scores in found]
+        require_same_metric(metrics, [direction_of(metric) for metric in metrics])
+        return replace(_read_columns(table, found, options, limits), models=tuple(names))
     if options.time is not None:
         time = table.column(options.time, "time")
         require_times(time)
         options = options.model_copy(update={"row_column": time.name})
     matrix = read_matrix(table, options, limits, only=names)
-    if _is_one_of_several(options) and not matrix.metrics:
-        raise _lacks_metric(options)
+    if is_one_of_several(options) and not matrix.metrics:
+        raise lacks_metric(options)
     if options.time is not None and time.kind == "number":  # the reader puts dates in order
         moments = dict(zip(time.labels(), time.values.tolist(), strict=True))
         order = np.argsort([moments.get(label, 0) for label in matrix.row_labels or ()])
@@ -78,20 +89,11 @@ def _from_one_table(table: Table, options: GateOptions, limits: Limits) -> Score
 
 
 def _read_columns(
-    table: Table, columns: Sequence[Column], options: GateOptions, limits: Limits
+    table: Table, found: Sequence[Scores], options: GateOptions, limits: Limits
 ) -> ScoreMatrix:
-    as_wide = options.model_copy(update={"layout": "wide"})
-    return read_matrix(table, as_wide, limits, only=[column.name for column in columns])
-
-
-def _score_column(table: Table, model: str | None, options: GateOptions) -> Column | None:
-    """In a model's own file, the column that its name or the metric's points to."""
-    if column := metric_column(table, model, options.metric):
-        return column
-    if not _is_one_of_several(options) and (column := find_column(table, model)):
-        return column
-    names = [column.name for column in table.columns]
-    return find_column(table, find_metric(options.metric, names)) if options.metric else None
+    metric = found[0].metric or options.metric
+    as_wide = options.model_copy(update={"layout": "wide", "metric": metric})
+    return read_matrix(table, as_wide, limits, only=[scores.column.name for scores in found])
 
 
 def _from_own_file(table: Table, role: str, options: GateOptions, limits: Limits) -> ScoreMatrix:
@@ -101,14 +103,12 @@ def _from_own_file(table: Table, role: str, options: GateOptions, limits: Limits
         for column in table.columns
     )
     try:
-        if not is_long and (column := _score_column(table, name, options)):
-            if options.metric and find_metric(options.metric, [column.name]):
-                # The column's own name has the sign: neg_mse is found by mse.
-                options = options.model_copy(update={"metric": column.name})
-            return _read_columns(table, [column], options, limits)
+        found = None if is_long or caret_columns(table) else score_column(table, name, options)
+        if found:
+            return _read_columns(table, [found], options, limits)
         matrix = read_matrix(table, options, limits)
-        if _is_one_of_several(options) and not matrix.metrics:
-            raise _lacks_metric(options)
+        if is_one_of_several(options) and not matrix.metrics:
+            raise lacks_metric(options)
         if len(matrix.models) > 1 and name is not None:
             return read_matrix(table, options, limits, only=[name])
     except InputError as error:
@@ -128,14 +128,7 @@ def _from_own_file(table: Table, role: str, options: GateOptions, limits: Limits
 
 def _joined(baseline: ScoreMatrix, candidate: ScoreMatrix, options: GateOptions) -> ScoreMatrix:
     first, second = baseline.reading, candidate.reading
-    if first.better != second.better or (
-        first.metric and second.metric and not find_metric(first.metric, [second.metric])
-    ):
-        raise InputError(
-            f"The baseline's file holds {quote(first.metric or 'scores')} ({first.better} is"
-            f" better), the candidate's {quote(second.metric or 'scores')} ({second.better} is"
-            " better). Write the same metric in both."
-        )
+    require_same_metric((first.metric, second.metric), (first.better, second.better))
     if baseline.percent != candidate.percent:
         raise InputError("Only one file's scores are in percent. Write both the same way.")
     notes = (*baseline.notes, *candidate.notes)
@@ -159,40 +152,5 @@ def _joined(baseline: ScoreMatrix, candidate: ScoreMatrix, options: GateOptions)
         row_labels=None,
         reading=first.model_copy(update={"rows": len(values)}),
         notes=(*notes, *pairing.notes, *scale_notes),
+        implied=baseline.implied or candidate.implied,
     )
-
-
-def weigh_pooled(examples: Examples, each: Sequence[GateOptions]) -> Iterator[tuple[str, Evidence]]:
-    """Each metric's name and evidence, from columns of scores whose rows form groups or periods."""
-    columns = [[_pooled_column(side, options) for options in each] for side in examples.sides]
-    examples.keep_complete(columns)
-    units = examples.units()
-    for options, *pair in zip(each, *columns, strict=True):
-        taken = [side.take(column) for side, column in zip(examples.sides, pair, strict=True)]
-        values, percent = stacked(taken)
-        require_computable(values, "the scores")
-        metric = options.metric or (pair[0].name if pair[0].name == pair[1].name else "")
-        # Negative errors may have been negated, so their name settles nothing.
-        implied = direction_of(metric) if values.max() > 0 or not values.any() else None
-        better = options.better or implied
-        if better is None:
-            raise InputError(
-                "Which scores are better? Set 'better' to lower (errors, losses) or higher"
-                " (accuracy, AUC). If the columns hold predictions, set 'target'."
-            )
-        if implied not in (None, better):
-            raise _wrong_direction(metric, better)
-        names = [side.name or side.role for side in examples.sides]
-        examples.notes += check_scales(values.T, names, metric or None, better, percent=percent)
-        evidence = weigh_pooled_scores(values[0], values[1], better, units)
-        yield metric or "score", replace(evidence, percent=percent)
-
-
-def _pooled_column(side: Side, options: GateOptions) -> Column:
-    if side.has_own_file:
-        column = _score_column(side.table, side.name, options)
-    else:
-        column = metric_column(side.table, side.name, options.metric)
-    if column is None and _is_one_of_several(options):
-        raise _lacks_metric(options)
-    return column or side.output()

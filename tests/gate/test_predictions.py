@@ -304,3 +304,23 @@ def test_small_tables_give_ordered_bounds_or_a_refusal(data, rows, metric):
         return
     assert verdict.bounds[0] - 1e-15 <= verdict.gap <= verdict.bounds[1] + 1e-15
     assert sum(verdict.probabilities.model_dump().values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("threshold", [50, 0.5])
+@pytest.mark.parametrize("spell", ["{}%".format, lambda percent: percent / 100])
+def test_a_threshold_for_percentages(threshold, spell):
+    rows = [(n % 2, 20 + 60 * (n % 2) + n % 7, 80 - 60 * (n % 2) + n % 7) for n in range(100)]
+    text = "y,v1,v2\n" + "".join(f"{y},{good}%,{spell(bad)}\n" for y, good, bad in rows)
+    options = {"baseline": "v1", "candidate": "v2", "margin": 0.01, "threshold": threshold}
+    metric = gate(text.encode(), target="y", metric="accuracy", **options).metrics[0]
+    assert (metric.decision, metric.baseline, metric.candidate) == ("fail", 1, 0)
+
+
+@pytest.mark.parametrize("threshold", [None, 50, -1])
+def test_a_threshold_that_no_score_crosses_is_refused(threshold):
+    y = np.arange(1000) % 2
+    data = {"y": y, "v1": 0.1 + 0.2 * y, "v2": 0.3 - 0.2 * y}
+    options = {"baseline": "v1", "candidate": "v2", "margin": 0.01, "threshold": threshold}
+    with pytest.raises(InputError, match=r"in every row.*'v1' runs from 0\.1 to 0\.3"):
+        gate(data, target="y", metric="accuracy", **options)
+    assert gate(data, target="y", metric="auc", **options).verdict.decision == "fail"

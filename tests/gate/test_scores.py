@@ -279,3 +279,31 @@ def test_scores_too_large_to_square_are_refused():
         on_folds({"v1": [1.0, 2, 3], "v2": [1, 1e200, 3]})
     with pytest.raises(InputError, match="too large to compute with"):
         on_folds({"v1": [1e9, 2, 3], "v2": [1, 2, 3]}, margin="1e306%")
+
+
+@pytest.mark.parametrize("metric", ["nll", "val_aic", "BIC", "negative_log_likelihood"])
+def test_a_loss_of_a_density_may_be_negative(metric):
+    data = {name: scores - 1.7 for name, scores in folds(gap=0.6).items()}
+    for better in (None, "lower"):
+        result = on_folds(data, metric=metric, better=better)
+        assert (result.verdict.decision, codes(result)) == ("fail", [])
+    with pytest.raises(InputError, match="Set 'better' to lower"):
+        on_folds(data, metric=metric, better="higher")
+
+
+def test_what_negative_scores_say_about_the_direction():
+    data = {name: -scores for name, scores in folds(gap=0.1).items()}
+    for metric, wrong in (("mse", "lower"), ("hinge_loss", "lower"), ("accuracy", "higher")):
+        with pytest.raises(InputError, match="a worse candidate would pass"):
+            on_folds(data, metric=metric, better=wrong)
+    # A loss of no known kind may have been negated, or not.
+    with pytest.raises(InputError, match="as if negated"):
+        on_folds(data, metric="loss", better=None)
+    assert on_folds(data, metric="loss", better="higher").verdict.decision == "fail"
+    assert codes(on_folds(data, metric="loss", better="lower")) == ["direction_doubtful"]
+
+
+def test_mixed_scales_get_one_note():
+    scores = 1 - folds()["v1"]
+    result = on_folds({"v1": scores, "v2": 100 * scores}, metric="error_rate")
+    assert codes(result) == ["scales_differ"]

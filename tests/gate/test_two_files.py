@@ -110,3 +110,9 @@ def test_a_serial_number_pairs_the_rows(predictions, name):
     baseline, candidate = (frame.rename(columns={"id": name}) for frame in predictions)
     result = gate(as_file(baseline), as_file(shuffled(candidate).drop(columns="y")), **AUC)
     assert result.verdict == gate(*map(as_file, predictions), **AUC).verdict
+
+
+def test_files_of_costs_are_not_relabelled(folds):
+    files = [frame.rename(columns={"accuracy": "cost"}) for frame in folds]
+    with pytest.raises(InputError, match="calls its scores 'cost'"):
+        gate(*files, metric="accuracy", margin=0.005)
