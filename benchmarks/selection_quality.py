@@ -19,6 +19,7 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.families import build_ladder
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
+from stats_engine.runtime import Runtime
 from stats_engine.tables.table import Column
 
 SIZES = (50, 100, 300, 1000)
@@ -33,7 +34,7 @@ def true_errors(random, curve, data, noise, condition, family):
     x = Column("x", "number", np.concatenate([data["x"], fresh]))
     dataset = Dataset("y", np.concatenate([data["y"], np.zeros(FRESH_ROWS)]), None, (x,))
     counts = np.repeat([1, 0], [rows, FRESH_ROWS])
-    ladder = build_ladder(family, dataset, FitOptions(target="y"))
+    ladder = build_ladder(family, dataset, FitOptions(target="y"), Runtime())
     predictions = ladder.predict(Split(counts, np.flatnonzero(counts == 0)))
     errors = (predictions - curve.function(fresh)) ** 2 + noise**2
     within = (fresh >= data["x"].min()) & (fresh <= data["x"].max())

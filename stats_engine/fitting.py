@@ -107,7 +107,7 @@ def _repeated_measures(
         raise InputError("'criterion' belongs to engine 'bic'. Drop it, or set that engine.")
     metric, design = _metric(dataset, options), _design(dataset, options)
     extrapolate = options.extrapolate or design.name == "time_series"
-    ladder = build_ladder(family, dataset, options)
+    ladder = build_ladder(family, dataset, options, runtime)
     check_rung_count(len(ladder.rungs), runtime.limits)
     resampler = Resampler(dataset, design, resamples=options.resamples, seed=options.seed)
     scores = score_ladder(ladder, resampler, metric, runtime, extrapolate=extrapolate)

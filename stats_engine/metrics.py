@@ -4,7 +4,7 @@
 and (..., rows, classes) for probabilities, so that one call scores a whole ladder.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,6 +73,21 @@ class Metric:
     task: Task
     better: Better
     score: Scorer
+    #: For numbers: the power of the score that is a mean over the rows.
+    power: int = 1
+
+    def score_blocks(self, y: Floats, blocks: Iterable[Floats]) -> Floats:
+        """The scores of predictions (models, rows, ...) that come a block of rows at a time."""
+        total, start = np.zeros(1), 0
+        for block in blocks:
+            rows = block.shape[1]
+            scores = self.score(y[start : start + rows], block)
+            if block.ndim == 3:  # a metric of ranks or of the likeliest class would hide a NaN
+                scores[np.isnan(block[:, 0, 0])] = np.nan
+            if rows == len(y):
+                return scores
+            total, start = total + rows * scores**self.power, start + rows
+        return np.asarray((total / len(y)) ** (1 / self.power))
 
 
 def _mean_of(per_row: Scorer, row_axis: int) -> Scorer:
@@ -90,7 +105,7 @@ _mse, _accuracy = _mean_of(squared_errors, -1), _mean_of(hits, -2)
 
 METRICS = {
     "mse": Metric("regression", "lower", _mse),
-    "rmse": Metric("regression", "lower", lambda y, predicted: np.sqrt(_mse(y, predicted))),
+    "rmse": Metric("regression", "lower", lambda y, predicted: np.sqrt(_mse(y, predicted)), 2),
     "mae": Metric("regression", "lower", _mean_of(absolute_errors, -1)),
     "log_loss": Metric("classification", "lower", _mean_of(log_losses, -2)),
     "error_rate": Metric("classification", "lower", lambda y, given: 1 - _accuracy(y, given)),

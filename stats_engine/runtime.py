@@ -1,7 +1,7 @@
 """What the host of a job decides, as opposed to its caller: limits, cores and progress."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -19,3 +19,7 @@ class Runtime:
     threads: int | None = None
     #: Called from the job's own thread with the share of the work that is done, 0 to 1.
     progress: Callable[[float], None] = lambda share: None
+
+    def quiet(self) -> Runtime:
+        """For a step whose own progress is not the job's."""
+        return replace(self, progress=lambda share: None)

@@ -8,8 +8,8 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.results.base import Note
 
 _FEWEST_COPIES, _FEWEST_DISTINCT = 0.02, 20
-#: Coarse features also repeat by chance, but then often with another target. Copies disagree
-#: under this share as often as they do with the target shuffled.
+#: Coarse features also repeat by chance, but then often with another target. Classes often agree
+#: by chance too, so for them this is a share of the disagreements under a shuffled target.
 _MOST_DISAGREEING = 0.05
 #: Where one class is rare, fewer disagreements than this may well be absent by chance.
 _FEWEST_EXPECTED = 5
@@ -26,14 +26,15 @@ def group_copies(dataset: Dataset) -> Dataset:
             distinct = _distinct(fingerprints)
             if rows - distinct < _FEWEST_COPIES * rows:
                 return dataset
-    if distinct < _FEWEST_DISTINCT:
+    whole = _mixed(fingerprints, dataset.y)
+    disagreeing = _distinct(whole) - distinct
+    if distinct < _FEWEST_DISTINCT or disagreeing > _MOST_DISAGREEING * (rows - distinct):
         return dataset
-    whole, shuffled = _mixed(fingerprints, dataset.y), np.random.default_rng(0).permuted(dataset.y)
-    by_chance = _distinct(_mixed(fingerprints, shuffled)) - distinct
-    if _distinct(whole) - distinct > _MOST_DISAGREEING * by_chance or (
-        dataset.classes and by_chance < _FEWEST_EXPECTED
-    ):
-        return dataset
+    if dataset.classes:
+        shuffled = np.random.default_rng(0).permuted(dataset.y)
+        by_chance = _distinct(_mixed(fingerprints, shuffled)) - distinct
+        if by_chance < _FEWEST_EXPECTED or disagreeing > _MOST_DISAGREEING * by_chance:
+            return dataset
     _, firsts, groups = np.unique(whole, return_index=True, return_inverse=True)
     message = (
         f"{rows - len(firsts):,} of the {rows:,} rows repeat another row. Copies were kept on one"

@@ -141,11 +141,11 @@ def _is_constant(column: Column) -> bool:
 
 
 def _is_identifier(column: Column, table_rows: int, *, named: bool) -> bool:
+    if column.kind != "text" and (named or column.kind == "date" or not is_whole(column)):
+        return False
     rows, values = len(column.values), column.values[~np.isnan(column.values)]
     if column.kind == "text":
         return len(column.levels) == rows or len(column.levels) > max(20, len(values) / 2)
-    if named or column.kind == "date" or not is_whole(column):
-        return False
     distinct = len(np.unique(values))
     if _IDENTIFIER_NAME.search(column.name):
         return distinct > len(values) / 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stats_engine.arrays import Floats
+from stats_engine.arrays import Floats, distinct_up_to
 from stats_engine.errors import InputError, quote, quote_all, suggest
 from stats_engine.options.fit import FitOptions, Task
 from stats_engine.results.base import Note
@@ -10,6 +10,8 @@ from stats_engine.tables.roles import is_whole
 from stats_engine.tables.table import Column
 
 MOST_CLASSES = 50
+#: Up to this many whole numbers could be classes.
+_FEW_VALUES = 10
 #: Larger numbers overflow when errors are squared twice, once for a score and once for its spread.
 LARGEST_NUMBER = 1e70
 _POSITIVE_WORDS = ("true", "t", "yes", "y", "positive", "pos")
@@ -20,18 +22,19 @@ def encode_target(
     column: Column, options: FitOptions
 ) -> tuple[Floats, tuple[str, ...] | None, list[Note]]:
     """The target's values (class indices for classes), the classes, and notes."""
-    values, codes, counts = np.unique(column.values, return_inverse=True, return_counts=True)
+    distinct = distinct_up_to(column.values, _FEW_VALUES + 1)
     name = quote(column.name)
-    if len(values) == 1:
-        only = quote(label_of(column, values[0]))
+    if distinct == 1:
+        only = quote(label_of(column, column.values[0]))
         raise InputError(f"The target {name} is {only} in every row: there is nothing to predict.")
-    if _task(column, values, options) == "regression":
+    if _task(column, distinct, options) == "regression":
         if column.kind == "text":
             raise InputError(f"The target {name} holds text, so it can't be fitted as a number.")
         if options.positive is not None:
             raise InputError(f"'positive' names a class, but the target {name} holds numbers.")
         require_moderate(column)
         return column.values, None, []
+    values, counts = np.unique(column.values, return_counts=True)
     if len(values) > MOST_CLASSES:
         raise InputError(
             f"The target {name} has {len(values):,} classes; the limit is {MOST_CLASSES}. Merge the"
@@ -52,7 +55,8 @@ def encode_target(
         notes.append(Note(code="positive_class", message=message))
     elif options.positive is not None:
         raise InputError(f"'positive' needs two classes, but the target {name} has {len(classes)}.")
-    return np.array([classes.index(label) for label in labels], float)[codes], tuple(classes), notes
+    indices = np.array([classes.index(label) for label in labels], float)
+    return indices.take(values.searchsorted(column.values)), tuple(classes), notes
 
 
 def positive_class(classes: list[str], named: str | None) -> str:
@@ -75,7 +79,7 @@ def require_moderate(column: Column) -> None:
 
 
 def require_computable(values: Floats, what: str) -> None:
-    largest = np.fmax.reduce(np.abs(values), axis=None)
+    largest = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
     if largest and not 1 / LARGEST_NUMBER < largest < LARGEST_NUMBER:
         raise InputError(
             f"The largest value of {what} is {largest:.3g}, too far from 1 to compute with. Rescale"
@@ -83,14 +87,14 @@ def require_computable(values: Floats, what: str) -> None:
         )
 
 
-def _task(column: Column, values: Floats, options: FitOptions) -> Task:
+def _task(column: Column, distinct: int, options: FitOptions) -> Task:
     if task := options.task or _TASK_OF_FAMILY.get(options.family):
         return task
-    if column.kind == "text" or len(values) == 2:
+    if column.kind == "text" or distinct == 2:
         return "classification"
-    if len(values) <= 10 and is_whole(column):
+    if distinct <= _FEW_VALUES and is_whole(column):
         raise InputError(
-            f"The target {quote(column.name)} holds {len(values)} whole numbers, which could be"
+            f"The target {quote(column.name)} holds {distinct} whole numbers, which could be"
             " classes or a quantity. Set 'task' to 'classification' or 'regression'."
         )
     return "regression"

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import special
 
 from stats_engine.arrays import Floats
+from stats_engine.regression.blocks import map_over_rows
+from stats_engine.runtime import Runtime
 
 
 def polynomial_basis(encoded: Floats, terms: Sequence[tuple[int, int]], out: Floats) -> Floats:
@@ -20,6 +22,20 @@ def polynomial_basis(encoded: Floats, terms: Sequence[tuple[int, int]], out: Flo
             values = np.polynomial.chebyshev.chebvander(x, max(wanted))
             out[start : start + block, list(wanted.values())] = values[:, list(wanted)]
     return out
+
+
+def polynomial_table(
+    encoded: Floats, terms: Sequence[tuple[int, int]], target: Floats, runtime: Runtime
+) -> Floats:
+    """Shape (rows, terms + 2): ones, the terms, and the target."""
+    table = np.empty((len(target), len(terms) + 2))
+
+    def fill(span: slice) -> None:
+        table[span, 0], table[span, -1] = 1, target[span]
+        polynomial_basis(encoded[:, span], terms, table[span, 1:-1])
+
+    list(map_over_rows(fill, len(table), runtime))
+    return table
 
 
 def squared_distances(centers: Floats, encoded: Floats) -> Floats:

@@ -10,13 +10,14 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.families.ladder import Rung, complexity_range, thinned
 from stats_engine.families.recipes import RecipeLadder
 from stats_engine.options.fit import FitOptions
+from stats_engine.runtime import Runtime
 
 
 class BoostingLadder(RecipeLadder):
     family, estimator_stem = "boosting", "sklearn.ensemble.HistGradientBoosting"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
-        super().__init__(dataset, options)
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
+        super().__init__(dataset, options, runtime)
         span = complexity_range(options, least=1, first=1, last=200, most=10_000)
         self.rungs = [Rung(f"{count} round{'s' * (count > 1)}", count) for count in thinned(span)]
 

@@ -21,7 +21,7 @@ _STEPS_PER_SIZE = 4
 _MOST_POINTS = 4000
 
 
-def line_centers(points: Floats, weights: Ints, sizes: Sequence[int]) -> list[Floats]:
+def line_centers(points: Floats, weights: Floats, sizes: Sequence[int]) -> list[Floats]:
     """Centres of shape (k, 1) for each k in `sizes`. `points` is sorted, distinct and weighted.
 
     On a line a cluster is a run of points, so Lloyd's step needs only prefix sums, and the
@@ -31,13 +31,14 @@ def line_centers(points: Floats, weights: Ints, sizes: Sequence[int]) -> list[Fl
     stops = ks.cumsum()
     starts = stops - ks
     # The best centres are spread like the cube root of the density, so the search starts there.
-    spacing = np.diff(points) ** (2 / 3) * np.cbrt(weights[1:] + weights[:-1])
+    spacing = np.cbrt(np.square(np.diff(points)) * (weights[1:] + weights[:-1]))
     spread = np.concatenate([[0], spacing.cumsum()])
     shares = (np.arange(stops[-1]) - starts.repeat(ks) + 0.5) / ks.repeat(ks)
     centers = np.interp(shares * spread[-1], spread, points)
 
     sums = np.zeros((2, len(points) + 1))
-    sums[:, 1:] = np.cumsum([weights, weights * points], axis=1)
+    weights.cumsum(out=sums[0, 1:])
+    (weights * points).cumsum(out=sums[1, 1:])
     settled = np.zeros(len(ks), bool)
     ends, begins = np.empty(len(centers), np.intp), np.empty(len(centers), np.intp)
     for _ in range(_MOST_LINE_STEPS):

@@ -10,6 +10,7 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.families.ladder import Rung, complexity_range, thinned
 from stats_engine.families.recipes import RecipeLadder
 from stats_engine.options.fit import FitOptions
+from stats_engine.runtime import Runtime
 
 _MOST_NEIGHBOURS = 200
 
@@ -19,8 +20,8 @@ class NeighbourLadder(RecipeLadder):
 
     family, estimator_stem = "knn", "sklearn.neighbors.KNeighbors"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
-        super().__init__(dataset, options)
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
+        super().__init__(dataset, options, runtime)
         most = min(_MOST_NEIGHBOURS, dataset.row_count // 3)
         counts = thinned(range(1, most + 1))[::-1]
         places = complexity_range(options, least=1, first=1, last=len(counts), most=len(counts))

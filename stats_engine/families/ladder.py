@@ -1,18 +1,21 @@
 """What a family gives the repeated-measures engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stats_engine.arrays import Floats
+import numpy as np
+
+from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError, LimitError
 from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import FittedModel
-from stats_engine.runtime import Limits
+from stats_engine.runtime import Limits, Runtime
 
+_BLOCK_ROWS = 4096
 _STEPS = (1, 2, 3, 4, 5, 6, 8, 12, 15, 25)
 
 
@@ -31,8 +34,10 @@ class Ladder(ABC):
     #: Whether the top rungs are usually all but one model, so that any of them may be the best.
     levels_off = False
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
         self.dataset, self.options = dataset, options
+        #: For work on all rows. A resample keeps to its own thread.
+        self.runtime = runtime.quiet()
 
     @property
     def task_size(self) -> int:
@@ -47,9 +52,28 @@ class Ladder(ABC):
         probabilities. A rung that the training rows can't support is NaN. Threads call this.
         """
 
+    def predict_in_blocks(self, split: Split) -> Iterator[Floats]:
+        """`predict` on consecutive blocks of the test rows. Probabilities come in one."""
+        yield self.predict(split)
+
     @abstractmethod
     def refit(self, rung: Rung) -> tuple[FittedModel, list[Note]]:
         """One rung, trained on all rows."""
+
+
+class BlockLadder(Ladder):
+    """One whose predictions are so cheap that holding them all at once would cost the most."""
+
+    @abstractmethod
+    def predict_in_blocks(self, split: Split) -> Iterator[Floats]: ...
+
+    def predict(self, split: Split) -> Floats:
+        return np.concatenate(list(self.predict_in_blocks(split)), axis=1)
+
+
+def in_blocks(rows: Ints) -> Iterator[Ints]:
+    """Few enough at a time that their predictions stay in the processor's cache."""
+    return (rows[start : start + _BLOCK_ROWS] for start in range(0, len(rows), _BLOCK_ROWS))
 
 
 def check_rung_count(rungs: int, limits: Limits) -> None:

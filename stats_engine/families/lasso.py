@@ -7,17 +7,18 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.errors import InputError
 from stats_engine.families.penalised import PenalisedLadder
 from stats_engine.options.fit import FitOptions
+from stats_engine.runtime import Runtime
 
 
 class LassoLadder(PenalisedLadder):
     family = "lasso"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
         if dataset.keep:
             raise InputError("The lasso may drop any feature, so it can't honour 'keep'.")
         # No standardised feature pulls harder than this, so the first rung has no slopes.
         top = dataset.row_count / 2 if dataset.classes else float(dataset.y.std())
-        super().__init__(dataset, options, top=top, decades=4, per_decade=5)
+        super().__init__(dataset, options, runtime, top=top, decades=4, per_decade=5)
 
     def cost(self, slopes: Floats) -> float:
         return float(np.abs(slopes).sum())

@@ -13,13 +13,14 @@ from stats_engine.regression.terms import predictions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import LinearModel
+from stats_engine.runtime import Runtime
 
 _USUAL_FEATURES = 500
 
 
 class FeatureLadder(Ladder):
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
-        super().__init__(dataset, options)
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
+        super().__init__(dataset, options, runtime)
         kept, features = len(dataset.keep), len(dataset.features)
         counts = complexity_range(
             options, least=kept, first=kept, last=_USUAL_FEATURES, most=features
@@ -40,9 +41,9 @@ class FeatureLadder(Ladder):
 
     def refit(self, rung: Rung) -> tuple[LinearModel, list[Note]]:
         rows = np.arange(self.dataset.row_count)
-        terms = feature_terms(self.dataset, self.options, rows, ONE_THREAD)
+        terms = feature_terms(self.dataset, self.options, rows, self.runtime)
         names = terms.names[: rung.complexity]
-        return refit_features(self.dataset, names, self.options.alpha, ONE_THREAD)
+        return refit_features(self.dataset, names, self.options.alpha, self.runtime)
 
 
 build = FeatureLadder

@@ -20,6 +20,7 @@ from stats_engine.options.fit import FitOptions
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, LinearModel
+from stats_engine.runtime import Runtime
 
 _MOST_NEWTON_STEPS = 50
 #: Newton's method has arrived when a step gains less than this per row.
@@ -35,10 +36,17 @@ class PenalisedLadder(Ladder):
     levels_off = True
 
     def __init__(
-        self, dataset: Dataset, options: FitOptions, *, top: float, decades: int, per_decade: int
+        self,
+        dataset: Dataset,
+        options: FitOptions,
+        runtime: Runtime,
+        *,
+        top: float,
+        decades: int,
+        per_decade: int,
     ) -> None:
         """The penalties are round numbers that fall from about `top`."""
-        super().__init__(dataset, options)
+        super().__init__(dataset, options, runtime)
         last = decades * per_decade + 1
         most = last + 2 * per_decade
         places = complexity_range(options, least=1, first=1, last=last, most=most)

@@ -4,11 +4,12 @@ The fit works in Chebyshev polynomials of inputs mapped onto [-1, 1]; raw powers
 timestamps would lose every digit. Degrees are nested, so one QR serves them all.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from stats_engine.arrays import Floats, Ints
+from stats_engine.arrays import Floats, Ints, distinct_up_to
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.datasets.encoding import (
     ALL_ROWS,
@@ -19,18 +20,28 @@ from stats_engine.datasets.encoding import (
     learn_inputs,
 )
 from stats_engine.errors import LimitError
-from stats_engine.families.basis import apply_weights, polynomial_basis
-from stats_engine.families.ladder import Ladder, Rung, complexity_range
+from stats_engine.families.basis import apply_weights, polynomial_table
+from stats_engine.families.ladder import BlockLadder, Rung, complexity_range, in_blocks
 from stats_engine.families.powers import power_coefficients
 from stats_engine.options.fit import FitOptions
-from stats_engine.regression.least_squares import NestedFit, nested_fit, quick_triangle, triangle
+from stats_engine.regression.blocks import ONE_THREAD
+from stats_engine.regression.least_squares import (
+    NestedFit,
+    nested_fit,
+    quick_triangle,
+    tall_triangle,
+    triangle,
+)
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
 from stats_engine.results.models import Input, NumberInput, PolynomialModel
+from stats_engine.runtime import Runtime
 lazy from stats_engine.families.logits import SEPARATION, fit_logits, logit_path
 
 _TOP_DEGREE, _MOST_DEGREE = 25, 100
 _MOST_TERMS = 4000
+#: So many rows show whether the basis is well conditioned.
+_TRIAL_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -44,9 +55,9 @@ class Basis:
     degrees: Ints
 
 
-class PolynomialLadder(Ladder):
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
-        super().__init__(dataset, options)
+class PolynomialLadder(BlockLadder):
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
+        super().__init__(dataset, options, runtime)
         numbers = sum(column.kind != "text" for column in dataset.features)
         last = _usual_top_degree(dataset, numbers)
         degrees = complexity_range(options, least=0, first=1, last=last, most=_MOST_DEGREE)
@@ -54,33 +65,35 @@ class PolynomialLadder(Ladder):
         self._degrees = np.array(degrees)
         self._y_mean = float(dataset.y.mean())
         #: On all rows. Scaling doesn't change a polynomial's span, so resamples may share it.
-        self.basis = self.basis_from(ALL_ROWS)
+        self.basis = self.basis_from(ALL_ROWS, runtime)
         reaches_top = bool(self.basis.degrees[-1] == degrees[-1])
         self.can_grow = bool(numbers) and reaches_top
         self._learns_inputs = any(
             np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
             for column in dataset.features
         )
-        self._last_columns = self.basis.degrees.searchsorted(self._degrees, side="right") - 1
+        self._last_columns = self._last_columns_of(self.basis)
+        trial = self.basis.table[:: dataset.row_count // _TRIAL_ROWS + 1]
         self._quick_serves = (
             not (dataset.classes or self._learns_inputs)
             and reaches_top
-            and quick_triangle(self.basis.table, np.ones(dataset.row_count, np.intp)) is not None
+            and quick_triangle(trial, np.ones(len(trial), np.intp)) is not None
         )
 
-    def basis_from(self, training_rows: Rows) -> Basis:
+    def basis_from(self, training_rows: Rows, runtime: Runtime) -> Basis:
         features, y = self.dataset.features, self.dataset.y
         inputs = learn_inputs(features, training_rows, to_unit_range=True)
         encoded = encode(inputs, features)
         is_number = [isinstance(item, NumberInput) for item in inputs for _ in column_names(item)]
         # A polynomial through d distinct points needs no more than degree d - 1.
+        top = self.rungs[-1].complexity
         reach = [
-            len(np.unique(values)) - 1 if number else 1
+            distinct_up_to(values, top + 1) - 1 if number else 1
             for values, number in zip(encoded, is_number, strict=True)
         ]
         terms = [
             (column, degree)
-            for degree in range(1, self.rungs[-1].complexity + 1)
+            for degree in range(1, top + 1)
             for column, most in enumerate(reach)
             if degree <= most
         ]
@@ -89,32 +102,42 @@ class PolynomialLadder(Ladder):
                 f"The top polynomial has {len(terms):,} terms; the limit is {_MOST_TERMS:,}. Lower"
                 " 'max_complexity', or name fewer 'features'."
             )
-        table = np.empty((len(y), len(terms) + 2))
-        table[:, 0], table[:, -1] = 1, y - self._y_mean
-        polynomial_basis(encoded, terms, table[:, 1:-1])
+        table = polynomial_table(encoded, terms, y - self._y_mean, runtime)
         return Basis(inputs, terms, table, np.array([0, *(degree for _, degree in terms)]))
 
-    def predict(self, split: Split) -> Floats:
-        basis = self.basis_from(split.train) if self._learns_inputs else self.basis
+    def predict_in_blocks(self, split: Split) -> Iterator[Floats]:
+        basis = self.basis_from(split.train, ONE_THREAD) if self._learns_inputs else self.basis
+        if self.dataset.classes:
+            yield self._probabilities(basis, *self._nested(basis, split), split)
+            return
+        weights = self._weights(basis, split)
+        weights[:, 0] += self._y_mean
+        for rows in in_blocks(split.test):
+            yield weights @ basis.table.take(rows, axis=0).T
+
+    def _weights(self, basis: Basis, split: Split) -> Floats:
+        """Shape (rungs, columns of the table)."""
         if self._quick_serves and (quick := quick_triangle(basis.table, split.counts)):
             # Every column adds rank, so the partial sums need only be picked out.
             factor, inverse = quick
-            weights = (inverse.T * factor[:, -1:]).cumsum(axis=0)[self._last_columns]
-            weights[:, 0] += self._y_mean
-            return _times_rows(weights, basis.table, split.test)
+            return np.asarray((inverse.T * factor[:, -1:]).cumsum(axis=0)[self._last_columns])
+        fit, sizes = self._nested(basis, split)
+        weights = np.zeros((len(sizes), basis.table.shape[1]))
+        weights[:, fit.columns] = fit.weights(sizes)
+        weights[sizes == 0] = np.nan
+        return weights
+
+    def _nested(self, basis: Basis, split: Split) -> tuple[NestedFit, Ints]:
+        """The fit, and how many of its columns each rung has: 0 if the rows can't support it."""
         fit = nested_fit(triangle(basis.table, split.counts))
         fitted_degrees = basis.degrees[fit.columns]
         sizes = fitted_degrees.searchsorted(self._degrees, side="right")
-        wanted = basis.degrees.searchsorted(self._degrees, side="right")
         supported = fitted_degrees[sizes - 1] == self._degrees
-        supported &= wanted <= np.count_nonzero(split.counts)
-        if self.dataset.classes:
-            return self._probabilities(basis, fit, sizes * supported, split)
-        weights = np.zeros((len(sizes), basis.table.shape[1]))
-        weights[:, fit.columns] = fit.weights(sizes)
-        weights[:, 0] += self._y_mean
-        weights[~supported] = np.nan
-        return _times_rows(weights, basis.table, split.test)
+        supported &= self._last_columns_of(basis) < np.count_nonzero(split.counts)
+        return fit, sizes * supported
+
+    def _last_columns_of(self, basis: Basis) -> Ints:
+        return basis.degrees.searchsorted(self._degrees, side="right") - 1
 
     def _probabilities(self, basis: Basis, fit: NestedFit, sizes: Ints, split: Split) -> Floats:
         assert self.dataset.classes
@@ -132,7 +155,10 @@ class PolynomialLadder(Ladder):
         basis, dataset = self.basis, self.dataset
         size = int(basis.degrees.searchsorted(rung.complexity, side="right"))
         counts = np.ones(dataset.row_count, np.intp)
-        fit = nested_fit(triangle(basis.table[:, [*range(size), -1]], counts))
+        columns = [*range(size), -1]
+        fit = nested_fit(
+            tall_triangle(lambda span: basis.table[span, columns], len(counts), self.runtime)
+        )
         size = len(fit.columns)
         terms = [basis.terms[column - 1] for column in fit.columns[1:]]
         if dataset.classes:
@@ -167,18 +193,6 @@ def _usual_top_degree(dataset: Dataset, numbers: int) -> int:
     if dataset.classes:
         terms = min(100, int(np.bincount(dataset.y.astype(np.intp)).min()) // 2)
     return min(_TOP_DEGREE, max(2, terms // numbers))
-
-
-def _times_rows(weights: Floats, table: Floats, rows: Ints) -> Floats:
-    """weights @ table[rows].T, without a copy of all those rows at once."""
-    block = 4096
-    if len(rows) <= block:
-        return np.asarray(weights @ table.take(rows, axis=0).T)
-    product = np.empty((len(weights), len(rows)))
-    for start in range(0, len(rows), block):
-        chosen = slice(start, start + block)
-        np.matmul(weights, table.take(rows[chosen], axis=0).T, out=product[:, chosen])
-    return product
 
 
 build = PolynomialLadder

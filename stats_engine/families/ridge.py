@@ -6,15 +6,16 @@ from stats_engine.arrays import Floats
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.families.penalised import PenalisedLadder
 from stats_engine.options.fit import FitOptions
+from stats_engine.runtime import Runtime
 
 
 class RidgeLadder(PenalisedLadder):
     family = "ridge"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
         # At this penalty a standardised feature keeps about a hundredth of its slope.
         top = dataset.row_count * (25 if dataset.classes else 100)
-        super().__init__(dataset, options, top=top, decades=7, per_decade=3)
+        super().__init__(dataset, options, runtime, top=top, decades=7, per_decade=3)
 
     def cost(self, slopes: Floats) -> float:
         return float(np.vdot(slopes, slopes)) / 2

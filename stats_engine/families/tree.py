@@ -10,6 +10,7 @@ from stats_engine.datasets.dataset import Dataset
 from stats_engine.families.ladder import Rung, complexity_range, thinned
 from stats_engine.families.recipes import RecipeLadder
 from stats_engine.options.fit import FitOptions
+from stats_engine.runtime import Runtime
 
 _LEAF_ROWS = 5
 
@@ -17,8 +18,8 @@ _LEAF_ROWS = 5
 class TreeLadder(RecipeLadder):
     family, estimator_stem = "tree", "sklearn.tree.DecisionTree"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
-        super().__init__(dataset, options)
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
+        super().__init__(dataset, options, runtime)
         self._leaf_rows = min(_LEAF_ROWS, max(1, dataset.row_count // 10))
         most = max(2, dataset.row_count // self._leaf_rows)
         span = complexity_range(options, least=2, first=2, last=200, most=most)

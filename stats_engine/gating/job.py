@@ -26,7 +26,12 @@ from stats_engine.results.base import Note, Provenance
 from stats_engine.results.gate import GateResult
 from stats_engine.results.reading import MatrixReading
 from stats_engine.runtime import Runtime
-from stats_engine.selection.designs import Design, resolve_design
+from stats_engine.selection.designs import (
+    Design,
+    may_be_two_folds,
+    refuse_unknown_folds,
+    resolve_design,
+)
 from stats_engine.tables.read import read_table
 from stats_engine.tables.table import Table
 
@@ -77,11 +82,7 @@ def run_gate(sources: Sequence[Any], options: GateOptions, runtime: Runtime) -> 
     if findings.as_two_folds:
         other = overall(claim, decide(claim, findings.as_two_folds, margins)).decision
         if other != verdict.decision:
-            raise InputError(
-                "The decision hangs on the number of folds, which the table doesn't show. Set"
-                f" 'folds': {findings.design.folds} if the rows are one round of a"
-                " cross-validation, 2 if they are repeats of a 2-fold one."
-            )
+            refuse_unknown_folds(findings.design)
     resolved = findings.design.settings
     if not options.metrics:
         name = verdicts[0].name
@@ -152,7 +153,7 @@ def _from_matrices(
         evidence.append(
             replace(weigh_scores(scores[0], scores[1], better, design), percent=matrix.percent)
         )
-        if len(matrix.values) % 2 == 0 and any(n.code == "design_assumed" for n in design_notes):
+        if may_be_two_folds(len(matrix.values), design_notes):
             as_two_folds.append(weigh_scores(scores[0], scores[1], better, Design("kfold", 2)))
     units = _units(each[0], design)
     alternative = as_two_folds if len(as_two_folds) == len(each) else None

@@ -1,6 +1,6 @@
 """Least squares on nested sets of columns, from one QR factorisation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -8,6 +8,8 @@ import numpy as np
 from scipy import linalg
 
 from stats_engine.arrays import Floats, Ints
+from stats_engine.regression.blocks import map_over_rows
+from stats_engine.runtime import Runtime
 
 #: Rows factorised at a time: a block stays in the processor's cache, and memory stays flat.
 _BLOCK_ROWS = 1024
@@ -25,6 +27,16 @@ def triangle(table: Floats, counts: Ints) -> Floats:
         found = np.linalg.qr(np.concatenate([factor, block]) if index else block, mode="r")
         factor[: len(found)] = found
     return factor
+
+
+def tall_triangle(table_of: Callable[[slice], Floats], rows: int, runtime: Runtime) -> Floats:
+    """`triangle` with every row taken once, of a table that is made a span of rows at a time."""
+    parts = list(map_over_rows(lambda span: plain_triangle(table_of(span)), rows, runtime))
+    return parts[0] if len(parts) == 1 else plain_triangle(np.concatenate(parts))
+
+
+def plain_triangle(table: Floats) -> Floats:
+    return triangle(table, np.ones(len(table), np.intp))
 
 
 def quick_triangle(table: Floats, counts: Ints) -> tuple[Floats, Floats] | None:

@@ -8,9 +8,13 @@ from scipy import special
 
 from stats_engine.arrays import Floats, Ints
 from stats_engine.metrics import round_off_variance
-from stats_engine.regression.blocks import map_over_rows
 from stats_engine.regression.fit import Fit
-from stats_engine.regression.least_squares import NestedFit, nested_fit, triangle
+from stats_engine.regression.least_squares import (
+    NestedFit,
+    nested_fit,
+    plain_triangle,
+    tall_triangle,
+)
 from stats_engine.regression.problem import Problem, Surroundings
 from stats_engine.runtime import Runtime
 
@@ -33,8 +37,7 @@ class LinearProblem(Problem):
 
         # The R of [design | y] has the same sums of products, so it stands in for the rows.
         if self.rows > 2 * len(design):
-            parts = map_over_rows(lambda span: _triangle(table(span)), self.rows, runtime)
-            self._table = _triangle(np.concatenate(list(parts)))
+            self._table = tall_triangle(table, self.rows, runtime)
         else:
             self._table = table(slice(0, self.rows))
 
@@ -97,13 +100,9 @@ class LinearProblem(Problem):
     def _nested(self, columns: Ints) -> tuple[Ints, NestedFit]:
         if not self._exact:
             columns = self.independent(columns)
-        nested = nested_fit(_triangle(self._table[:, np.append(columns, -1)]))
+        nested = nested_fit(plain_triangle(self._table[:, np.append(columns, -1)]))
         return columns[nested.columns], nested
 
     def _loglik(self, rss: float) -> float:
         variance = max(rss, self._least_rss) / self.rows
         return -self.rows / 2 * (math.log(2 * math.pi * variance) + 1)
-
-
-def _triangle(table: Floats) -> Floats:
-    return triangle(table, np.ones(len(table), np.intp))

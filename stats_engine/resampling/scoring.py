@@ -33,7 +33,7 @@ class LadderScores:
 def score_ladder(
     ladder: Ladder, resampler: Resampler, metric: str, runtime: Runtime, *, extrapolate: bool
 ) -> LadderScores:
-    dataset, score = ladder.dataset, METRICS[metric].score
+    dataset, scorer = ladder.dataset, METRICS[metric]
     # A few rows beyond the training range would otherwise decide between polynomials. They go
     # unscored in every family, so that the families' matrices can be compared.
     x = None if extrapolate else dataset.curve_x
@@ -47,11 +47,8 @@ def score_ladder(
             return unscored, np.nan, -1
         constant = _constant_prediction(dataset, split, resampler.labels[index])
         with np.errstate(over="ignore", invalid="ignore"):
-            predictions = ladder.predict(Split(split.counts, test))
-            scores = score(y, predictions)
-        if dataset.classes:  # a metric of ranks or of the likeliest class would hide the NaN
-            scores[np.isnan(predictions[:, 0, 0])] = np.nan
-        baseline = score(y, np.full(predictions.shape[1:], constant))
+            scores = scorer.score_blocks(y, ladder.predict_in_blocks(Split(split.counts, test)))
+        baseline = scorer.score(y, np.full((len(y), *constant.shape), constant))
         return scores, float(baseline), len(split.test) - len(test)
 
     count = len(resampler.labels)

@@ -14,6 +14,8 @@ MOST_OVERLAPPING_ROWS = 30
 #: On small or heavy-tailed data one standard error can be a tenth of the error, which is not close.
 LARGEST_SHARE = 0.02
 
+TestName = Literal["corrected_t", "newey_west_t", "paired_t", "wilcoxon", "nemenyi"]
+
 
 class Verdict(Record):
     selected: str
@@ -96,7 +98,7 @@ class RepeatedMeasuresResult(Result):
     models: list[ModelRow]
     tests: ClassicTests
     #: The test behind the models' `p`.
-    test: Literal["corrected_t", "newey_west_t", "paired_t", "wilcoxon", "nemenyi"]
+    test: TestName
     #: The rows of the matrix.
     rows: int
     #: The largest gap that the rule allows: the margin, the best model's `se`, or less for a fit.

@@ -2,23 +2,18 @@
 
 import math
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from stats_engine.arrays import Floats
 from stats_engine.ranks import ROUND_OFF, rank_rows
+from stats_engine.results.repeated_measures import MOST_OVERLAPPING_ROWS, TestName
 from stats_engine.selection.designs import Design, standard_errors
 from stats_engine.selection.hypotheses.anova import anova_and_sphericity
 from stats_engine.selection.hypotheses.friedman import friedman, nemenyi_p
 from stats_engine.selection.hypotheses.paired import holm, signed_rank_p, t_test_p
 from stats_engine.selection.hypotheses.shapiro import shapiro_p
 from stats_engine.selection.margins import gap_bounds
-
-#: More resamples of one data set are not more data, so they must not shrink the tolerance.
-MOST_OVERLAPPING_ROWS = 30
-
-type TestName = Literal["corrected_t", "newey_west_t", "paired_t", "wilcoxon", "nemenyi"]
 
 
 class Evidence:

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from stats_engine.arrays import Floats, Mask
-from stats_engine.selection.evidence import TestName
+from stats_engine.results.repeated_measures import TestName
 
 
 @dataclass(frozen=True)

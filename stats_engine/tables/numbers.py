@@ -85,8 +85,8 @@ def marks_in(numbers: Iterable[Written | None]) -> Counter[str]:
 def shown_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark that a sample of a file's cells agrees on, if any."""
     if "," not in "".join(cells):
-        proves_point = (number.mark for cell in cells if (number := parse_number(cell)))
-        return "." if any(proves_point) else None
+        proven = (number.mark for cell in cells if (number := parse_number(cell)))
+        return "." if "." in proven else None
     marks = marks_in(map(parse_number, cells))
     return next(iter(marks)) if len(marks) == 1 else None
 

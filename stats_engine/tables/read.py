@@ -10,13 +10,15 @@ lazy import gzip
 lazy import zlib
 lazy from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 lazy import charset_normalizer
 
 from stats_engine.errors import InputError, quote
 from stats_engine.options.reading import ReadOptions
-from stats_engine.runtime import Limits
+from stats_engine.parallel import map_in_order
+from stats_engine.runtime import Limits, Runtime
 from stats_engine.tables.assemble import Sheet, assemble, check_size
-from stats_engine.tables.cells import Texts
+from stats_engine.tables.cells import Cells, Texts
 from stats_engine.tables.table import Table, Training
 lazy from stats_engine.tables.arrow import read_parquet
 lazy from stats_engine.tables.delimited import read_delimited
@@ -119,10 +121,13 @@ def _read_bytes(
 
 
 def _digest(sheet: Sheet) -> str:
-    digest = hashlib.sha256(repr(sheet.names).encode())
-    for cells in sheet.columns:
+    """Of the names and of each column's own digest, so that the cores can share a large table."""
+
+    def of_column(cells: Cells) -> bytes:
         if isinstance(cells, Texts):
-            digest.update(repr(cells.texts).encode() + cells.codes.tobytes())
-        else:
-            digest.update(cells.tobytes())
-    return digest.hexdigest()
+            return hashlib.sha256(repr(cells.texts).encode() + cells.codes.tobytes()).digest()
+        return hashlib.sha256(np.ascontiguousarray(cells).view(np.uint8).data).digest()
+
+    rows = len(sheet.columns[0]) if sheet.columns else 0
+    digests = map_in_order(of_column, sheet.columns, Runtime(), task_size=rows)
+    return hashlib.sha256(repr(sheet.names).encode() + b"".join(digests)).hexdigest()

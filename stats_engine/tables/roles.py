@@ -59,7 +59,8 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,9})(\D*)")
 
 
 def is_whole(column: Column) -> bool:
-    return not (np.abs(np.modf(column.values)[0]) > 0).any()
+    parts = column.values[:100], column.values  # Most fractions show at once.
+    return not any((np.abs(np.modf(part)[0]) > 0).any() for part in parts)
 
 
 def is_truth(column: Column) -> bool:

@@ -19,6 +19,8 @@ from stats_engine.families import build_ladder
 from stats_engine.families.kmeans import line_centers, space_centers
 from stats_engine.metrics import METRICS
 from stats_engine.options.fit import FitOptions
+from stats_engine.runtime import Runtime
+from stats_engine.selection.designs import Design
 from tests.fit.samples import codes, cubic, dataset_of, several, splits_of
 
 
@@ -107,6 +109,31 @@ def test_rbf_weights_are_the_pseudo_inverse(frame, units):
         assert width == approx(np.ptp(frame.x) / np.sqrt(2 * units))
 
 
+@pytest.mark.parametrize("design", [Design("bootstrap"), Design("time_series")], ids=str)
+def test_a_resample_of_rbf_predicts_as_a_fit_on_its_rows_alone(design):
+    """A time series predicts far beyond its training range."""
+    frame = cubic(300).sort_values("x").assign(day=range(300))
+    options = {"features": ["x"], "time": "day" if design.name == "time_series" else None}
+    short = FitOptions(target="y", max_complexity=8)
+    ladder = build_ladder("rbf", dataset_of(frame, **options), short, Runtime())
+    for split in splits_of(frame, design, resamples=3, **options):
+        training = dataset_of(frame.iloc[split.train], features=["x"])
+        alone = build_ladder("rbf", training, short, Runtime())
+        for rung, predicted in zip(ladder.rungs, ladder.predict(split), strict=True):
+            model, rows = alone.refit(rung)[0], frame.iloc[split.train]
+            weights = np.linalg.lstsq(gaussian_design(model, rows), rows.y)[0]
+            expected = gaussian_design(model, frame.iloc[split.test]) @ weights
+            assert predicted == approx(expected, rel=1e-6, abs=1e-7)
+
+
+@pytest.mark.parametrize("metric", ["mse", "rmse", "mae"])
+def test_scores_by_blocks_equal_those_of_the_whole(metric):
+    y, *predictions = np.random.default_rng(0).normal(size=(4, 50))
+    blocks = np.array_split(predictions, [20, 45], axis=1)
+    whole = METRICS[metric].score(y, np.array(predictions))
+    assert METRICS[metric].score_blocks(y, blocks) == approx(whole)
+
+
 def test_rbf_for_classes_equals_scikit_learn():
     frame = several(2)
     result = fit(frame, target="y", family="rbf", resamples=3, min_complexity=4, max_complexity=4)
@@ -136,7 +163,7 @@ def test_kmeans_is_about_as_tight_as_scikit_learn(columns):
 def test_each_rung_predicts_as_its_recipe_does(family, classes):
     frame = several(classes)
     limit = {"max_complexity": 10} if family == "boosting" else {}
-    ladder = build_ladder(family, dataset_of(frame), FitOptions(target="y", **limit))
+    ladder = build_ladder(family, dataset_of(frame), FitOptions(target="y", **limit), Runtime())
     (split,) = splits_of(frame, resamples=1)
     for rung, predicted in zip(ladder.rungs, ladder.predict(split), strict=True):
         recipe, _ = ladder.refit(rung)
@@ -159,7 +186,7 @@ def penalised(family, classes, alpha):
 def test_penalised_paths_equal_scikit_learn(family, classes):
     frame = several(classes)
     frame.insert(0, "near_a", frame.a + frame.c / 20 + np.sin(frame.b) / 3)
-    ladder = build_ladder(family, dataset_of(frame), FitOptions(target="y"))
+    ladder = build_ladder(family, dataset_of(frame), FitOptions(target="y"), Runtime())
     (split,) = splits_of(frame, resamples=1)
     # saga stops early, with the wrong intercept, while every slope is zero.
     first = 5 if family == "lasso" and classes else 0

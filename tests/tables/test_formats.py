@@ -13,6 +13,7 @@ import pytest
 
 from stats_engine import InputError
 from stats_engine.tables import delimited
+from stats_engine.tables.numbers import shown_mark
 from tests.tables.helpers import FORMS, codes, frame, table, text, workbook
 
 PEOPLE = [
@@ -222,3 +223,8 @@ def test_header_counts_the_rows_of_a_list():
 def test_a_line_of_one_label_is_a_row_with_gaps():
     read = table("fold,a,b\nf1,1,2\nf2\nf3,3,4\n")
     np.testing.assert_equal(read.columns[1].values, [1, np.nan, 3])
+
+
+def test_thousands_marks_do_not_prove_a_decimal_point():
+    assert shown_mark(["1.250.000", "1.250"]) is None
+    assert shown_mark(["1.250.000", "1.25"]) == "."

@@ -22,7 +22,7 @@ from stats_engine.selection.bic.validation import HeldOut, Part
 def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: str) -> BicResult:
     """`options` has its task, family, engine, features and positive class resolved."""
     plan, metric = make_plan(dataset, options), best_fit_metric(dataset, options)
-    subject = (Degrees if options.family == "polynomial" else Features)(dataset, options)
+    subject = (Degrees if options.family == "polynomial" else Features)(dataset, options, runtime)
     check_rung_count(len(subject.sizes), runtime.limits)
 
     def stage(index: int) -> Runtime:
@@ -47,8 +47,7 @@ def run_bic(dataset: Dataset, options: FitOptions, runtime: Runtime, *, sha256: 
     validation = standings.m3.validation
     if not (judging or independent):  # No test on the training rows holds for such rows.
         splits, _ = cross_validation(dataset, options)
-        quiet = replace(runtime, progress=lambda share: None)
-        judging = HeldOut(dataset, [rerun(split, quiet) for split in splits], runtime)
+        judging = HeldOut(dataset, [rerun(split, runtime.quiet()) for split in splits], runtime)
     p = evidence_p(selection, judging, validation, independent=independent)
     # A cross-validation of few rows misses too many true findings to overrule the evidence.
     refuted = validation is not None and validation.ill_fitted and validation.method == "holdout"

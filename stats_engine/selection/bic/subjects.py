@@ -48,9 +48,9 @@ class Subject(ABC):
 class Features(Subject):
     word = "top"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
         super().__init__(dataset, options)
-        ladder = FeatureLadder(dataset, options)
+        ladder = FeatureLadder(dataset, options, runtime)
         self.sizes, self.can_grow = _sizes(ladder.rungs[0], ladder.rungs[-1]), ladder.can_grow
 
     def terms(self, rows: Ints, runtime: Runtime) -> Terms:
@@ -75,15 +75,15 @@ class Features(Subject):
 class Degrees(Subject):
     word = "degree"
 
-    def __init__(self, dataset: Dataset, options: FitOptions) -> None:
+    def __init__(self, dataset: Dataset, options: FitOptions, runtime: Runtime) -> None:
         super().__init__(dataset, options)
         from_zero = options.model_copy(update={"min_complexity": options.min_complexity or 0})
-        self._ladder = ladder = PolynomialLadder(dataset, from_zero)
+        self._ladder = ladder = PolynomialLadder(dataset, from_zero, runtime)
         self.sizes, self.can_grow = _sizes(ladder.rungs[0], ladder.rungs[-1]), ladder.can_grow
 
     def terms(self, rows: Ints, runtime: Runtime) -> Terms:
         with np.errstate(over="ignore", invalid="ignore"):
-            basis = self._ladder.basis_from(rows)
+            basis = self._ladder.basis_from(rows, runtime)
         design, degrees = basis.table[:, :-1], range(1, self.sizes.stop)
         return Terms(
             problem=make_problem(self.dataset, design[rows].T, rows, runtime, exact=True),

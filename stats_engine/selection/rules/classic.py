@@ -1,6 +1,7 @@
 """The published procedure: ANOVA with Holm's t tests, or else Friedman's test with Nemenyi's."""
 
-from stats_engine.selection.evidence import Evidence, TestName
+from stats_engine.results.repeated_measures import TestName
+from stats_engine.selection.evidence import Evidence
 from stats_engine.selection.screening import Screening
 
 

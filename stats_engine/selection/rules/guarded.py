@@ -4,12 +4,10 @@ A test alone reads "not significant" as "as good", and one wild resample can hid
 With a margin the user has said what is good enough, and a model must be shown to be within it.
 """
 
+from stats_engine.results.repeated_measures import LARGEST_SHARE
 from stats_engine.selection.evidence import Evidence
 from stats_engine.selection.rules import one_se
 from stats_engine.selection.screening import Screening
-
-#: On small or heavy-tailed data one standard error can be a tenth of the error, which is not close.
-_LARGEST_SHARE = 0.02
 
 
 def screen(evidence: Evidence, margin: float | None) -> Screening:
@@ -32,9 +30,9 @@ def screen(evidence: Evidence, margin: float | None) -> Screening:
 def _closeness(evidence: Evidence) -> Screening:
     """One standard error; and where a perfect score is known, at most 2% of the best's error."""
     if evidence.perfect_loss is not None:
-        cap = _LARGEST_SHARE * max(evidence.means[evidence.best] - evidence.perfect_loss, 0)
+        cap = LARGEST_SHARE * max(evidence.means[evidence.best] - evidence.perfect_loss, 0)
         if cap < evidence.mean_errors[evidence.best]:
-            share = f"{_LARGEST_SHARE:.0%}"
+            share = f"{LARGEST_SHARE:.0%}"
             faults = {f"over {share} behind the best": evidence.gaps > cap + evidence.noise}
             return Screening(
                 f"within {share} of the best", faults, evidence.design_test, cap * evidence.unit
