@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import stats_engine
 from benchmarks import workloads
-from benchmarks.timing import duration, print_table, seconds, versus_floor
+from benchmarks.timing import duration, print_table, seconds, seconds_each, versus_floor
 from stats_engine.jobs import OPTIONS, run
 from stats_engine.runtime import Runtime
 from tests.servers import LEANPICK, embedded, scratch_folder
@@ -63,9 +63,9 @@ def rows_of(load, site):
         assert done.returncode in (0, 1, 3), done.stderr
 
     call = partial(getattr(stats_engine, load.kind), load.frame, **load.options)
-    in_library, by_http, by_command = map(seconds, (call, over_http, command))
-    for peer in load.peers:
-        theirs = seconds(peer.run)
+    rivals = [peer.run for peer in load.peers]
+    in_library, by_http, by_command, *times = seconds_each(call, over_http, command, *rivals)
+    for peer, theirs in zip(load.peers, times, strict=True):
         script = f"import sys, pandas, {peer.modules}; pandas.read_csv(sys.argv[1])"
         as_script = theirs + seconds(process(sys.executable, "-c", script, path), budget=0.5)
         yield [
@@ -102,12 +102,18 @@ def scale():
 
     def cores(name, frame, **options):
         job = partial(run, [frame], OPTIONS["fit"].parse({"target": "y", **options}))
-        one, two = (seconds(partial(job, Runtime(threads=count)), budget=6) for count in (1, 2))
+
+        def alone():
+            with one_core():
+                job(Runtime(threads=1))
+
+        one, two = seconds_each(alone, partial(job, Runtime(threads=2)), budget=8)
         return name, duration(one), duration(two), f"{one / two:.2f}x", versus_floor(one / two, 1.7)
 
     def jobs():
         yield cores("polynomial, 1,000,000 rows", workloads.curve(1_000_000))
-        yield cores("rbf, 100,000 rows", workloads.curve(100_000), family="rbf")
+        for rows in (100_000, 1_000_000):
+            yield cores(f"rbf, {rows:,} rows", workloads.curve(rows), family="rbf")
         yield cores(
             "tree, 20,000 x 10", workloads.with_features(20_000, classes=True), family="tree"
         )

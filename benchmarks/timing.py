@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+TURN_SECONDS = 0.25
+
 
 @dataclass(frozen=True)
 class Race:
@@ -17,14 +19,27 @@ class Race:
     floor: float
 
 
-def seconds(work: Callable[[], object], budget: float = 1.5) -> float:
-    """The median time of a call. The first call warms up, and counts only if it is a long one."""
-    times = []
-    while sum(times) < budget or (len(times) < 4 and sum(times) < 4 * budget):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:] or times)
+def seconds_each(*works: Callable[[], object], budget: float = 2) -> list[float]:
+    """The median time of each call. They take turns, so that a busy host slows all alike.
+
+    The first call warms up, and counts only if it is a long one.
+    """
+    times = [[] for _ in works]
+
+    def is_due(own: list[float]) -> bool:
+        return sum(own) < budget or (len(own) < 6 and sum(own) < 6 * budget)
+
+    while any(map(is_due, times)):
+        for work, own in zip(works, times, strict=True):
+            end = time.perf_counter() + TURN_SECONDS
+            while is_due(own) and (start := time.perf_counter()) < end:
+                work()
+                own.append(time.perf_counter() - start)
+    return [statistics.median(own[1:] or own) for own in times]
+
+
+def seconds(work: Callable[[], object], budget: float = 2) -> float:
+    return seconds_each(work, budget=budget)[0]
 
 
 def duration(value: float) -> str:
@@ -46,7 +61,7 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None
 
 def run_races(races: Iterable[Race]) -> None:
     def row(race: Race) -> list[str]:
-        ours, peer = seconds(race.ours), seconds(race.peer)
+        ours, peer = seconds_each(race.ours, race.peer, budget=4)
         floor = versus_floor(peer / ours, race.floor)
         ratio = f"{peer / ours:,.1f}x"
         return [race.work, race.peer_name, duration(ours), duration(peer), ratio, floor]

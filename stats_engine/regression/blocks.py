@@ -10,7 +10,8 @@ from stats_engine.runtime import Runtime
 
 ONE_THREAD = Runtime(threads=1)
 _BLOCK_NUMBERS = 65_536
-_FEWEST_BLOCK_ROWS = 2048
+#: Threads need longer blocks, or they spend their time passing the interpreter's lock.
+_FEWEST_BLOCK_ROWS, _FEWEST_THREADED_BLOCK_ROWS = 2048, 8192
 _TASK_ROWS = 32_768
 #: Under this many rows, starting threads costs more than they save.
 _FEWEST_THREADED_ROWS = 100_000
@@ -20,7 +21,8 @@ def sum_over_blocks(
     work: Callable[[slice], Floats], rows: int, width: int, runtime: Runtime
 ) -> Floats:
     """The sum of `work(block)`, which holds `width` numbers a row. Threads don't change it."""
-    size = max(_BLOCK_NUMBERS // width, _FEWEST_BLOCK_ROWS)
+    fewest = _FEWEST_BLOCK_ROWS if rows < _FEWEST_THREADED_ROWS else _FEWEST_THREADED_BLOCK_ROWS
+    size = max(_BLOCK_NUMBERS // width, fewest)
     if rows <= min(size, _TASK_ROWS):
         return work(slice(0, rows))
 

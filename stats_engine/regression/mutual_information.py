@@ -7,6 +7,8 @@ for classes, all rows strictly inside each radius are counted, tied ones include
 ties are spread by fixed noise on sorted rows. Estimates are not clipped at zero.
 """
 
+import functools
+
 import numpy as np
 lazy from scipy.spatial import KDTree
 
@@ -105,7 +107,8 @@ def _own_class_neighbours(ordered: Floats) -> tuple[Floats, Ints]:
         inside[:, :-offset] += gaps <= radius[:, :-offset]
     alike = inside.astype(np.intp)
     for index in np.flatnonzero(radius.min(axis=1) == 0):
-        alike[index] = _count_within(ordered[index], ordered[index], radius[index])
+        row, tied = ordered[index], np.flatnonzero(radius[index] == 0)
+        alike[index, tied] = row.searchsorted(row[tied], "right") - row.searchsorted(row[tied])
     return radius, alike
 
 
@@ -123,6 +126,7 @@ def _count_within(ordered: Floats, centres: Floats, radii: Floats) -> Ints:
     return np.asarray(after - first if starts is None else starts[after] - starts[first])
 
 
+@functools.lru_cache(maxsize=1)  # Every feature asks for the same one.
 def _digamma_table(last: int) -> Floats:
     """Digamma at 0 (unused) to `last`, plus Euler's constant, which cancels in every estimate."""
     return np.concatenate([[0, 0], (1 / np.arange(1, last)).cumsum()])
