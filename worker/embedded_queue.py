@@ -3,18 +3,23 @@
 import queue
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
-from worker.jobs import LANES, Job, Lane
+from worker.head_start import HeadStart
+from worker.jobs import LANES, Job, Lane, Submission
 from worker.runner import Runner
 from worker.settings import Settings
-from worker.store import JobStore
+from worker.store import JobStore, small_input
 
 
 class EmbeddedQueue:
     def __init__(
         self, store: JobStore, settings: Settings, on_finish: Callable[[Job], None]
     ) -> None:
-        self._ids: dict[Lane, queue.Queue[str]] = {lane: queue.Queue() for lane in LANES}
+        self._ids: dict[Lane, queue.Queue[str | HeadStart]] = {
+            lane: queue.Queue() for lane in LANES
+        }
+        self._store, self._slots, self._putting = store, settings.slots, threading.Lock()
         self._runners = {lane: Runner(store, settings, lane, on_finish) for lane in LANES}
         self._threads = [
             threading.Thread(target=self._consume, args=[lane], name=lane, daemon=True)
@@ -25,7 +30,18 @@ class EmbeddedQueue:
             thread.start()
 
     def publish(self, job_id: str, lane: Lane) -> None:
-        self._ids[lane].put(job_id)
+        with self._putting:
+            self._ids[lane].put(job_id)
+
+    def start_ahead(self, new: Submission) -> Future[Job] | None:
+        """Start a job that is not yet stored, if it is small and a slot is free."""
+        if new.lane != "short" or (source := small_input(new)) is None:
+            return None
+        with self._putting:
+            if self._ids[new.lane].unfinished_tasks >= self._slots[new.lane]:
+                return None
+            self._ids[new.lane].put(head_start := HeadStart(self._store, new, source))
+        return head_start.accepted
 
     def depth(self, lane: Lane) -> int:
         return self._ids[lane].qsize()
@@ -42,7 +58,11 @@ class EmbeddedQueue:
     def _consume(self, lane: Lane) -> None:
         while True:
             try:
-                job_id = self._ids[lane].get()
+                work = self._ids[lane].get()
             except queue.ShutDown:
                 return
-            self._runners[lane].run_job(job_id)
+            if isinstance(work, HeadStart):
+                self._runners[lane].run_ahead(work)
+            else:
+                self._runners[lane].run_job(work)
+            self._ids[lane].task_done()

@@ -4,10 +4,11 @@ import contextlib
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from worker import computing
 from worker.database import DatabaseUnavailable
+from worker.head_start import HeadStart
 from worker.jobs import Claim, Job, JobFailure, Lane
 from worker.logs import describe_crash, log
 from worker.sandbox import Sandbox, Watch
@@ -45,15 +46,16 @@ class Runner:
 
     def run_job(self, job_id: str) -> None:
         """Do nothing unless the job is queued, so that a repeated id is harmless."""
-        try:
+        with _logging_stops(job_id):
             if self._stop_at == math.inf and (claim := self._persist(self._store.claim, job_id)):
-                self._run(claim)
-        except _ClaimVoid:
-            log("job stopped", job=job_id)
-        except _ShuttingDown:
-            pass  # The database is down too. The lease will run out, and the job run again.
-        except Exception as error:
-            log("crash", logging.ERROR, job=job_id, crash=describe_crash(error))
+                self._run(claim, self._store)
+
+    def run_ahead(self, head_start: HeadStart) -> None:
+        with _logging_stops(head_start.claim.id):
+            try:
+                self._run(head_start.claim, head_start)
+            finally:
+                head_start.catch_up()  # Even after a crash, its caller gets an answer.
 
     def stop_soon(self) -> None:
         """Take no more jobs, and hand back those that outlast the grace period."""
@@ -62,24 +64,24 @@ class Runner:
     def close(self) -> None:
         self._sandbox.close()
 
-    def _run(self, claim: Claim) -> None:
+    def _run(self, claim: Claim, store: JobStore | HeadStart) -> None:
         start = time.monotonic()
-        watch = self._lease_keeper(claim)
+        watch = self._lease_keeper(claim, store)
         try:
             sources = self._persist(self._store.read_input, claim, lambda: watch(0))
             work = claim.kind, claim.options, sources, self._limits, self._threads()
             answer = self._sandbox.call(computing.compute, *work, watch=watch, job=claim.id)
         except _ShuttingDown:
-            self._persist(self._store.release, claim)
+            self._persist(store.release, claim)
             log("job released", job=claim.id)
             return
         except JobFailure as failure:
             if failure.code == "lost":
-                self._persist(self._store.abandon, claim)
+                self._persist(store.abandon, claim)
                 return
-            job = self._persist(self._store.fail, claim, failure)
+            job = self._persist(store.fail, claim, failure)
         else:
-            job = self._persist(self._store.succeed, claim, *answer)
+            job = self._persist(store.succeed, claim, *answer)
         if job is None:
             raise _ClaimVoid
         self._on_finish(job)
@@ -92,7 +94,7 @@ class Runner:
             return 1
         return max(1, self._settings.cores // max(1, self._persist(self._store.running_here)))
 
-    def _lease_keeper(self, claim: Claim) -> Watch:
+    def _lease_keeper(self, claim: Claim, store: JobStore | HeadStart) -> Watch:
         renewed = time.monotonic()
 
         def watch(progress: float) -> None:
@@ -102,7 +104,7 @@ class Runner:
             if time.monotonic() - renewed >= RENEW_SECONDS:
                 # The work outlives an outage: the fence decides later whether it still counts.
                 with contextlib.suppress(DatabaseUnavailable):
-                    if not self._store.renew(claim, progress):
+                    if not store.renew(claim, progress):
                         raise _ClaimVoid
                 renewed = time.monotonic()
 
@@ -121,3 +123,15 @@ class Runner:
                     log("database unavailable", logging.WARNING, cause=str(error))
                 time.sleep(pause)
                 pause = 0.5
+
+
+@contextlib.contextmanager
+def _logging_stops(job_id: str) -> Iterator[None]:
+    try:
+        yield
+    except _ClaimVoid:
+        log("job stopped", job=job_id)
+    except _ShuttingDown:
+        pass  # The database is down too. The lease will run out, and the job run again.
+    except Exception as error:
+        log("crash", logging.ERROR, job=job_id, crash=describe_crash(error))

@@ -7,7 +7,7 @@ import itertools
 import json
 import socket
 from collections.abc import Callable, Collection, Iterator
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -15,6 +15,7 @@ from stats_engine.errors import InputError
 from stats_engine.jobs import Kind
 from worker.database import Database
 from worker.jobs import UNFINISHED, Claim, Job, JobFailure, Lane, Status, Submission
+from worker.logs import log
 from worker.schema import input_chunks, jobs
 from worker.settings import Settings
 
@@ -30,6 +31,7 @@ SUBMITTED = ["id", "owner", "kind", "lane", "label", "options", "idempotency_key
 JOB = [jobs.c[field.name] for field in dataclasses.fields(Job)]
 JOB_WITHOUT_RESULT = JOB[:-1]
 # Literals, not parameters, so that a prepared statement's plan can rely on them.
+ZERO, ONE = (sa.literal_column(digit, sa.Integer) for digit in "01")
 IS_QUEUED = jobs.c.status == sa.literal_column("'queued'")
 IS_RUNNING = jobs.c.status == sa.literal_column("'running'")
 IS_THE_JOB = jobs.c.id == sa.bindparam("job_id")
@@ -46,6 +48,14 @@ class QueueFull(Exception):
     """Too many jobs are waiting."""
 
 
+class Answer(NamedTuple):
+    """What a job gave, and how long it took, before it was stored."""
+
+    result: str
+    outputs: str
+    seconds: float
+
+
 class JobStore:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
@@ -54,18 +64,31 @@ class JobStore:
         self._ended = {"finished_at": now, "small_input": sa.null()}
         self._announce = database.announcement(jobs.c.id)
 
-        given = [*SUBMITTED, "fingerprint", "small_input"]
-        row: dict[str, Any] = {name: sa.bindparam(name, type_=jobs.c[name].type) for name in given}
-        row |= dict.fromkeys(["progress", "attempt", "lost_attempts"], sa.literal_column("0"))
-        row |= {"status": sa.literal("queued"), "created_at": now}
-        queued = sa.select(sa.func.count()).where(IS_QUEUED).scalar_subquery()
-        self._insert_if_room = (
-            database.insert(jobs)
-            .from_select(row, sa.select(*row.values()).where(queued < settings.max_queued_jobs))
-            .on_conflict_do_nothing()
-            .returning(*JOB_WITHOUT_RESULT)
-        )
-        self._insert_small = database.prepare(self._insert_if_room)
+        def insert_if_room(*given: str, **fixed: Any) -> Any:
+            names = [*SUBMITTED, "fingerprint", *given]
+            row: dict[str, Any] = {
+                name: sa.bindparam(name, type_=jobs.c[name].type) for name in names
+            }
+            row |= {"lost_attempts": ZERO, **fixed}
+            queued = sa.select(sa.func.count()).where(IS_QUEUED).scalar_subquery()
+            return (
+                database.insert(jobs)
+                .from_select(row, sa.select(*row.values()).where(queued < settings.max_queued_jobs))
+                .on_conflict_do_nothing()
+                .returning(*JOB_WITHOUT_RESULT)
+            )
+
+        waiting = {"status": sa.literal("queued"), "progress": ZERO, "attempt": ZERO}
+        self._insert_waiting = insert_if_room("small_input", **waiting, created_at=now)
+        self._insert_small = database.prepare(self._insert_waiting)
+        start = now - sa.bindparam("seconds", type_=sa.Double)
+        answered: dict[str, Any] = {
+            "status": sa.literal("succeeded"),
+            "progress": ONE,
+            "attempt": ONE,
+        }
+        answered |= {"created_at": start, "started_at": start, "finished_at": now}
+        self._insert_answered = database.prepare(insert_if_room("result", "outputs", **answered))
         self._get = database.prepare(sa.select(*JOB).where(IS_OWNED))
         claim = (
             jobs.update()
@@ -86,17 +109,19 @@ class JobStore:
 
     # What an owner does
 
-    def submit(self, new: Submission) -> Job:
-        """Commit a job with its input. A repeated idempotency key gives the first job instead."""
+    def submit(self, new: Submission, answer: Answer | None = None) -> Job:
+        """Commit a job with its input or its answer. A repeated key gives the first job instead."""
         values = {name: getattr(new, name) for name in SUBMITTED}
         values["fingerprint"] = fingerprint = _fingerprint(new) if new.idempotency_key else None
-        values["small_input"] = small_input = _small_input(new)
-        if small_input is None:
-            rows = self._insert_in_chunks(new, values)
+        if answer:
+            rows = self._insert_answered(values | answer._asdict())
+        elif (source := small_input(new)) is not None:
+            rows = self._insert_small(values | {"small_input": source})
         else:
-            rows = self._insert_small(values)
+            rows = self._insert_in_chunks(new, values | {"small_input": None})
         if rows:
-            return Job(*rows[0])
+            log("job submitted", job=new.id, kind=new.kind, lane=new.lane, owner=new.owner)
+            return Job(*rows[0], result=answer.result if answer else None)  # type: ignore[misc]
         first = sa.select(*JOB, jobs.c.fingerprint).where(
             jobs.c.owner == new.owner, jobs.c.idempotency_key == new.idempotency_key
         )
@@ -112,7 +137,7 @@ class JobStore:
 
     def _insert_in_chunks(self, new: Submission, values: dict[str, Any]) -> list[Any]:
         with self.database.transaction() as connection:
-            if rows := list(connection.execute(self._insert_if_room, values)):
+            if rows := list(connection.execute(self._insert_waiting, values)):
                 for source, file in enumerate(new.sources):
                     for position, content in enumerate(_chunks(file)):
                         chunk = {"source": source, "position": position, "content": content}
@@ -261,7 +286,8 @@ def _requeue(condition: sa.ColumnElement[bool]) -> sa.Update:
     return update.returning(jobs.c.id, jobs.c.status)
 
 
-def _small_input(new: Submission) -> bytes | None:
+def small_input(new: Submission) -> bytes | None:
+    """The input, if it is one source that fits in the job's row."""
     file, *others = new.sources
     file.seek(0)
     content = file.read(SMALL_INPUT_BYTES + 1)

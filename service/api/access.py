@@ -1,5 +1,6 @@
 """Who may ask: the holders of keys or, on a server without keys, programs on this machine."""
 
+import functools
 import hashlib
 import hmac
 import ipaddress
@@ -16,6 +17,7 @@ from service.api.problems import problem, respond
 PRIVATE = ("/v1", "/metrics")
 
 
+@functools.lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

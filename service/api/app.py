@@ -43,6 +43,8 @@ def create_app(backend: Backend) -> FastAPI:
         version=VERSION,
         docs_url=None,
         redoc_url=None,
+        # Off, since logs hold no query, and asking whether it is set up costs each request.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         lifespan=lambda _: backend.running(),
         generate_unique_id_function=lambda route: route.name,
     )

@@ -5,7 +5,7 @@ import contextlib
 import io
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -17,6 +17,7 @@ from worker.database import Database, DatabaseUnavailable
 from worker.embedded_queue import EmbeddedQueue
 from worker.jobs import Job, Queue, Submission
 from worker.logs import describe_crash, log
+from worker.runner import RENEW_SECONDS
 from worker.sandbox import Sandbox
 from worker.settings import Settings
 from worker.store import JobStore
@@ -26,6 +27,8 @@ lazy from worker.celery_queue import CeleryQueue
 DATABASE_THREADS = 12
 DATABASE_SECONDS = 10
 CHILD_PROCESSES = 2
+#: A job with a head start may be stored only at its first renewal, so the wait must outlast that.
+HEAD_START_WAIT_SECONDS = 2 * RENEW_SECONDS
 
 
 class Backend:
@@ -68,19 +71,21 @@ class Backend:
             self.store.database.close()
 
     async def ask[T](self, question: Callable[[JobStore], T], extra_seconds: float = 0) -> T:
-        """Use the store, in a thread. A database that hangs counts as one that is down."""
-        try:
-            async with asyncio.timeout(DATABASE_SECONDS + extra_seconds):
-                return await asyncio.to_thread(question, self.store)
-        except TimeoutError:
-            raise DatabaseUnavailable("no answer in time") from None
+        """Use the store, in a thread."""
+        return await _in_time(asyncio.to_thread(question, self.store), extra_seconds)
 
-    async def submit(self, new: Submission, input_bytes: int) -> Job:
+    async def submit(self, new: Submission, input_bytes: int, wait: float) -> Job:
+        if (
+            isinstance(self.queue, EmbeddedQueue)
+            and min(wait, self.settings.max_wait_seconds) >= HEAD_START_WAIT_SECONDS
+            and (accepted := self.queue.start_ahead(new))
+        ):
+            return await _in_time(asyncio.wrap_future(accepted))
+
         def commit_and_publish(store: JobStore) -> Job:
             job = store.submit(new)
             if job.id == new.id:
                 self.queue.publish(job.id, new.lane)
-                log("job submitted", job=job.id, kind=new.kind, lane=new.lane, owner=new.owner)
             return job
 
         return await self.ask(commit_and_publish, extra_seconds=input_bytes / 2**20)
@@ -130,6 +135,15 @@ class Backend:
             except Exception as error:
                 log("crash", logging.ERROR, crash=describe_crash(error))
             await asyncio.sleep(SWEEP_SECONDS)
+
+
+async def _in_time[T](answer: Awaitable[T], extra_seconds: float = 0) -> T:
+    """A database that hangs counts as one that is down."""
+    try:
+        async with asyncio.timeout(DATABASE_SECONDS + extra_seconds):
+            return await answer
+    except TimeoutError:
+        raise DatabaseUnavailable("no answer in time") from None
 
 
 def backend_of(request: Request) -> Backend:

@@ -37,11 +37,13 @@ async def _submit(kind: Kind, request: Request) -> Response:
             new, wait = _submission(job_id, owner, kind, key, body)
             wait = parameters.preferred_wait(request) if wait is None else wait
             ending = watch.enter_context(backend.waiters.watching(job_id))
-            job = await backend.submit(new, body.size)
+            job = await backend.submit(new, body.size, wait)
         del body, new  # A long wait should not hold the input.
         request.state.job = job.id
         if not wait:
             return views.job_response(job, 202)
+        if job.finished:
+            return _outcome(job)
         # The job is accepted. An outage from here on must not make it look refused.
         with contextlib.suppress(DatabaseUnavailable):
             job = await backend.get(owner, job.id, wait, ending if job.id == job_id else None)

@@ -9,22 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.servers import eventually
-from worker.database import Database
 from worker.embedded_queue import EmbeddedQueue
 from worker.jobs import JobFailure, Submission
 from worker.schema import input_chunks, jobs
 from worker.settings import Settings
-from worker.store import CHUNK_BYTES, JobStore, QueueFull
+from worker.store import CHUNK_BYTES, QueueFull
 from worker.sweeper import Sweeper
 
-SETTINGS = Settings(max_queued_jobs=3, short_slots=0, medium_slots=0, long_slots=0)
-
-
-@pytest.fixture
-def store(database_url):
-    with contextlib.closing(Database(database_url)) as database:
-        database.migrate()
-        yield JobStore(database, SETTINGS)
+SETTINGS = Settings(short_slots=0, medium_slots=0, long_slots=0)
 
 
 def submit(store, *sources, key=None):
