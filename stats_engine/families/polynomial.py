@@ -4,8 +4,9 @@ The fit works in Chebyshev polynomials of inputs mapped onto [-1, 1]; raw powers
 timestamps would lose every digit. Degrees are nested, so one QR serves them all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from stats_engine.datasets.encoding import (
 from stats_engine.errors import LimitError
 from stats_engine.families.basis import apply_weights, polynomial_table
 from stats_engine.families.ladder import BlockLadder, Rung, complexity_range, in_blocks
+from stats_engine.families.moments import ChebyshevGram
 from stats_engine.families.powers import power_coefficients
 from stats_engine.options.fit import FitOptions
 from stats_engine.regression.blocks import ONE_THREAD
@@ -31,6 +33,7 @@ from stats_engine.regression.least_squares import (
     quick_triangle,
     tall_triangle,
     triangle,
+    weighted_gram,
 )
 from stats_engine.resampling.splits import Split
 from stats_engine.results.base import Note
@@ -40,8 +43,6 @@ lazy from stats_engine.families.logits import SEPARATION, fit_logits, logit_path
 
 _TOP_DEGREE, _MOST_DEGREE = 25, 100
 _MOST_TERMS = 4000
-#: So many rows show whether the basis is well conditioned.
-_TRIAL_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,14 @@ class PolynomialLadder(BlockLadder):
             for column in dataset.features
         )
         self._last_columns = self._last_columns_of(self.basis)
-        trial = self.basis.table[:: dataset.row_count // _TRIAL_ROWS + 1]
-        self._quick_serves = (
-            not (dataset.classes or self._learns_inputs)
-            and reaches_top
-            and quick_triangle(trial, np.ones(len(trial), np.intp)) is not None
-        )
+        self._gram: Callable[[Ints], Floats] | None = None
+        if reaches_top and not (dataset.classes or self._learns_inputs):
+            table = self.basis.table
+            gram = (
+                partial(weighted_gram, table) if dataset.curve_x is None else ChebyshevGram(table)
+            )
+            if quick_triangle(gram(np.ones(len(table), np.intp))):
+                self._gram = gram
 
     def basis_from(self, training_rows: Rows, runtime: Runtime) -> Basis:
         features, y = self.dataset.features, self.dataset.y
@@ -117,7 +120,7 @@ class PolynomialLadder(BlockLadder):
 
     def _weights(self, basis: Basis, split: Split) -> Floats:
         """Shape (rungs, columns of the table)."""
-        if self._quick_serves and (quick := quick_triangle(basis.table, split.counts)):
+        if self._gram and (quick := quick_triangle(self._gram(split.counts))):
             # Every column adds rank, so the partial sums need only be picked out.
             factor, inverse = quick
             return np.asarray((inverse.T * factor[:, -1:]).cumsum(axis=0)[self._last_columns])

@@ -16,6 +16,7 @@ from stats_engine.arrays import Floats, Ints
 from stats_engine.datasets.dataset import Dataset
 from stats_engine.datasets.encoding import encode
 from stats_engine.families.basis import gaussian_basis, polynomial_table
+from stats_engine.families.moments import ChebyshevGram
 from stats_engine.regression.least_squares import quick_triangle, triangle
 from stats_engine.results.models import NumberInput
 from stats_engine.runtime import Runtime
@@ -40,6 +41,7 @@ class Series:
         terms = [(0, order) for order in range(1, degree + 1)]
         #: The basis on all rows, and last the target less its mean.
         self.table = polynomial_table(x, terms, dataset.y - self.mean, runtime)
+        self._gram = ChebyshevGram(self.table)
         self._nodes = chebyshev.chebpts1(degree + 1)
         self._from_nodes = chebyshev.chebvander(self._nodes, degree).T * (2 / len(self._nodes))
         self._from_nodes[0] /= 2
@@ -49,7 +51,7 @@ class Series:
         return np.flatnonzero(self._is_beyond.take(rows))
 
     def triangle(self, counts: Ints) -> Floats:
-        quick = quick_triangle(self.table, counts)
+        quick = quick_triangle(self._gram(counts))
         return quick[0] if quick else triangle(self.table, counts)
 
     def of_units(self, own: NumberInput, layers: Sequence[Units]) -> Floats:

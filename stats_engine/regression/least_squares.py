@@ -39,13 +39,16 @@ def plain_triangle(table: Floats) -> Floats:
     return triangle(table, np.ones(len(table), np.intp))
 
 
-def quick_triangle(table: Floats, counts: Ints) -> tuple[Floats, Floats] | None:
-    """`triangle` and its inverse in a third of the time; None if the columns are ill-conditioned.
-
-    It is the Cholesky factor of their Gram matrix, whose error grows with the condition squared.
-    """
+def weighted_gram(table: Floats, counts: Ints) -> Floats:
     blocks = _weighted_blocks(table, counts, 4 * _BLOCK_ROWS)
-    gram = reduce(np.add, (block.T @ block for block in blocks))
+    return np.asarray(reduce(np.add, (block.T @ block for block in blocks)))
+
+
+def quick_triangle(gram: Floats) -> tuple[Floats, Floats] | None:
+    """`triangle` and its inverse, from the Gram matrix; None if the columns are ill-conditioned.
+
+    Cholesky is far quicker than QR, but its error grows with the condition squared.
+    """
     factor, failed = linalg.lapack.dpotrf(gram)
     if failed:
         return None

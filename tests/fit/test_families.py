@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from stats_engine import fit
 from stats_engine.families import build_ladder
 from stats_engine.families.kmeans import line_centers, space_centers
+from stats_engine.families.moments import ChebyshevGram
 from stats_engine.metrics import METRICS
 from stats_engine.options.fit import FitOptions
 from stats_engine.runtime import Runtime
@@ -41,6 +42,14 @@ def test_polynomial_errors_equal_a_fit_for_each_degree(extrapolate):
             test = test[(x[test] >= x[train].min()) & (x[test] <= x[train].max())]
         curves = (np.polynomial.Chebyshev.fit(x[train], y[train], d) for d in range(1, 16))
         assert errors == approx([np.mean((curve(x[test]) - y[test]) ** 2) for curve in curves])
+
+
+@pytest.mark.parametrize(("rows", "degree"), [(50, 0), (50, 1), (20_000, 25)])
+def test_a_gram_matrix_from_moments_equals_the_plain_product(rows, degree):
+    random = np.random.default_rng(0)
+    basis = np.polynomial.chebyshev.chebvander(random.uniform(-1, 1, rows), degree)
+    table, counts = np.c_[basis, random.normal(size=rows)], random.poisson(1, rows)
+    assert ChebyshevGram(table)(counts) == approx(table.T * counts @ table, abs=1e-13 * rows)
 
 
 def test_additive_polynomials_fill_gaps_from_training_rows_alone():

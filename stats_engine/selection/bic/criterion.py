@@ -34,7 +34,7 @@ class Criterion:
         return parameter_price(self.name, self.rows)
 
     def of(self, fit: Fit) -> float:
-        return self.penalty * fit.parameters - 2 * fit.loglik
+        return criterion_of(fit, self.name, self.rows)
 
     def objection(self, fit: Fit, terms: int) -> Literal["separated", "saturated"] | None:
         """Why the criterion of a fit with so many candidate terms can't be trusted, if so.
@@ -49,6 +49,10 @@ class Criterion:
         many = terms > 1 and fit.rank - 1 > max(1, self.rarest / _ROWS_PER_SEPARATED_SLOPE)
         flattered = fit.separated and fit.loglik > self.baseline.loglik / 2
         return "separated" if many and flattered else None
+
+
+def criterion_of(fit: Fit, criterion: Literal["bic", "aic"], rows: int) -> float:
+    return parameter_price(criterion, rows) * fit.parameters - 2 * fit.loglik
 
 
 def parameter_price(criterion: Literal["bic", "aic"], rows: int) -> float:

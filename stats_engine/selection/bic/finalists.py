@@ -1,13 +1,12 @@
 """The result's table of rungs, and M1, M2 and M3 with their validations."""
 
-from dataclasses import replace
 from operator import attrgetter, methodcaller
 from typing import Any
 
 from stats_engine.metrics import METRICS
 from stats_engine.regression.fit import Fit
 from stats_engine.results.bic import BicModel, Finalist
-from stats_engine.selection.bic.criterion import grade
+from stats_engine.selection.bic.criterion import criterion_of, grade
 from stats_engine.selection.bic.procedure import Selection
 from stats_engine.selection.bic.subjects import Subject
 from stats_engine.selection.bic.validation import HeldOut, Pick, Scores
@@ -67,14 +66,15 @@ class Standings:
         return row | {"weight": selection.weights[place], "excluded": selection.exclusions[place]}
 
     def _row(self, name: str, terms: range | list[int], fit: Fit) -> dict[str, Any]:
+        rows = self._selection.criterion.rows
         return {
             "name": name,
             "complexity": len(terms),
             "features": self._subject.features(self._selection.terms, terms),
             "parameters": fit.parameters,
             "loglik": fit.loglik,
-            "bic": replace(self._selection.criterion, name="bic").of(fit),
-            "aic": replace(self._selection.criterion, name="aic").of(fit),
+            "bic": criterion_of(fit, "bic", rows),
+            "aic": criterion_of(fit, "aic", rows),
             "separated": fit.separated,
             "converged": fit.converged,
         }
