@@ -1,5 +1,6 @@
 """The `leanpick` command. Whatever goes wrong, its exit code never looks like a decision."""
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,7 @@ def main() -> int:
     try:
         code = run()
         sys.stdout.flush()
+        gc.freeze()  # Collecting all that was imported, at exit, takes a quarter of a short run.
         return code
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -16,6 +16,7 @@ from stats_engine.errors import InputError, LimitError, quote
 from stats_engine.jobs import OPTIONS, Kind, run
 from stats_engine.options.reading import ReadOptions
 from stats_engine.runtime import Limits, Runtime
+lazy from service.cli.numerics import load_numpy
 lazy from service.client import Client
 lazy from stats_engine import predicting
 lazy from stats_engine.reports import predictions_csv, render
@@ -42,7 +43,7 @@ def analyse(
             sources = [file.read() for file in files]
             result = load_result(_client(server, retries).run(kind, sources, given, progress))
         else:
-            options, limits = OPTIONS[kind].parse(given), _local_limits()
+            options, limits = OPTIONS[kind].parse(given), _start_locally()
             runtime = Runtime(limits, progress=progress or Runtime.progress)
             result = run([_read(file, limits) for file in files], options, runtime)
     _show(result, format, output)
@@ -75,7 +76,7 @@ def predict(
         text = _client(server, retries).predict(name, file.read(), given)
         answer = Predictions.model_validate_json(text)
     else:
-        result, limits = _saved_result(name), _local_limits()
+        result, limits = _saved_result(name), _start_locally()
         answer = predicting.predict(result, _read(file, limits), ReadOptions.parse(given), limits)
     if format == "json":
         write_output(answer.model_dump_json(), output)
@@ -95,9 +96,8 @@ def _client(server: str, retries: int) -> Client:
     return Client(server, os.environ.get("LEANPICK_API_KEY"), retries)
 
 
-def _local_limits() -> Limits:
-    # Idle BLAS threads only spin: the engine spreads its work by threads of its own.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def _start_locally() -> Limits:
+    load_numpy()
     return Settings.from_environment().limits
 
 
