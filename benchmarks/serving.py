@@ -19,7 +19,14 @@ import pandas as pd
 import psutil
 
 from benchmarks.peers import with_autorank
-from benchmarks.timing import Race, duration, print_table, run_races, seconds, versus_floor
+from benchmarks.timing import (
+    Race,
+    duration,
+    print_table,
+    run_races,
+    seconds_each,
+    versus_floor,
+)
 from benchmarks.workloads import normal_matrix
 from tests.servers import distributed, embedded, eventually, leanpick, scratch_folder
 from tests.service import samples
@@ -47,13 +54,17 @@ def small_job(site, table=MATRIX):
 
 
 def latency():
-    tables = {"skewed": MATRIX, "normal": normal_matrix().to_csv(index=False).encode()}
+    tables = {
+        "30 x 25, normal": normal_matrix().to_csv(index=False).encode(),
+        "30 x 25, skewed": MATRIX,
+        "30 x 5, skewed": samples.matrix(models=5),
+    }
 
     def races():
         for (mode, start), floor in zip(MODES.items(), (5, 4), strict=True):
             with start() as site:
-                for errors, table in tables.items():
-                    work = f"compare, 30 x 25, {errors}, from POST to result, {mode}"
+                for shape, table in tables.items():
+                    work = f"compare, {shape}, {mode}"
                     peer = partial(with_autorank, pd.read_csv(io.BytesIO(table)))
                     yield Race(work, "autorank in the process", small_job(site, table), peer, floor)
 
@@ -82,7 +93,7 @@ def start():
             "`leanpick --help`": command("--help"),
             "`leanpick compare --server`, to its report": command(*compare, "--server", site.url),
         }
-        rows = ([name, duration(seconds(work))] for name, work in commands.items())
+        rows = zip(commands, map(duration, seconds_each(*commands.values())), strict=True)
         print_table(["Whole process", "Time"], rows)
 
 
@@ -91,19 +102,17 @@ def polls(count=1000):
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * count), hard))
 
     def row(mode):
-        with MODES[mode]() as site, contextlib.ExitStack() as open_polls:
-            run = small_job(site)
+        with MODES[mode]() as quiet, MODES[mode]() as site, contextlib.ExitStack() as open_polls:
             path, process = _running_job(site)
             process.suspend()  # The job stays running, and uses no core.
             open_polls.callback(site.client.delete, path)
-            alone = seconds(run, budget=3)
             for _ in range(count):
                 poll = socket.create_connection(("127.0.0.1", site.api.port))
                 request = f"GET {path}?wait=300 HTTP/1.1\r\nHost: localhost\r\n\r\n"
                 open_polls.enter_context(poll).sendall(request.encode())
             eventually(lambda: f"long_polls {count}.0" in site.client.get("/metrics").text)
             time.sleep(1)  # Each poll reads its job once before it sleeps.
-            beside = seconds(run, budget=3)
+            alone, beside = seconds_each(small_job(quiet), small_job(site), budget=5)
             return mode, duration(alone), duration(beside), f"{beside / alone:.2f}"
 
     print_table(["Small job", "Alone", f"Beside {count:,} long polls", "Ratio"], map(row, MODES))

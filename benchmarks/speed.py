@@ -103,11 +103,12 @@ def scale():
     def cores(name, frame, **options):
         job = partial(run, [frame], OPTIONS["fit"].parse({"target": "y", **options}))
 
-        def alone():
-            with one_core():
-                job(Runtime(threads=1))
+        def on(count):
+            os.sched_setaffinity(0, _CORES[:count])
+            job(Runtime(threads=count))
 
-        one, two = seconds_each(alone, partial(job, Runtime(threads=2)), budget=8)
+        one, two = seconds_each(partial(on, 1), partial(on, 2), budget=12)
+        os.sched_setaffinity(0, _CORES)
         return name, duration(one), duration(two), f"{one / two:.2f}x", versus_floor(one / two, 1.7)
 
     def jobs():

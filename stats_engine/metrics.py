@@ -23,7 +23,7 @@ _BLOCK_ROWS = 8192
 
 def round_off_variance(y: Floats) -> float:
     """Squared errors under this are round-off. It is their floor, so that exact fits tie."""
-    return max(1e-13 * float(np.abs(y).max()), 1e-140) ** 2
+    return max(1e-13 * float(max(y.max(), -y.min())), 1e-140) ** 2
 
 
 def squared_errors(y: Floats, predicted: Floats) -> Floats:

@@ -36,6 +36,13 @@ def tall_triangle(table_of: Callable[[slice], Floats], rows: int, runtime: Runti
 
 
 def plain_triangle(table: Floats) -> Floats:
+    rows, width = table.shape
+    size = max(_BLOCK_ROWS // 2, 4 * width)
+    if rows >= 4 * size:
+        # NumPy lets other threads run during a stack of factorisations, but not during one.
+        blocks, rest = np.split(table, [rows // size * size])
+        tops = np.linalg.qr(blocks.reshape(-1, size, width), mode="r")
+        table = np.concatenate([tops.reshape(-1, width), rest])
     return triangle(table, np.ones(len(table), np.intp))
 
 
