@@ -19,13 +19,13 @@ import pandas as pd
 import psutil
 
 from benchmarks.peers import with_autorank
+from benchmarks.scaling import COLUMNS, one_against_two
 from benchmarks.timing import (
     Race,
     duration,
     print_table,
     run_races,
     seconds_each,
-    versus_floor,
 )
 from benchmarks.workloads import normal_matrix
 from tests.servers import distributed, embedded, eventually, leanpick, scratch_folder
@@ -136,6 +136,7 @@ def cancel():
 def _running_job(site):
     """The path of a fit that would take minutes, and the process that computes it."""
     programs = site.workers or [site.api]
+    small_job(site)  # so that the short lane's processes have all started
     before = {child for program in programs for child in program.descendants()}
     path = samples.endless_fit(site.client)
     samples.await_progress(site.client, path)
@@ -146,29 +147,17 @@ def _running_job(site):
 def workers(fits=20):
     tables = [samples.curve(seed, rows=20_000) for seed in range(fits)]
 
-    def batch(site, tables):
-        start = time.perf_counter()
+    def batch(site):
         replies = [samples.post(site.client, "fit", t, target="y", resamples=300) for t in tables]
         for reply in replies:
             job = site.client.get(reply.headers["Location"], params={"wait": 60}).json()
             assert job["status"] == "succeeded"
-        return time.perf_counter() - start
 
-    def time_with(count):
-        with distributed(count, cores=1, short_slots=0, medium_slots=0) as site:
-            batch(site, tables[:4])
-            return batch(site, tables)
-
-    one, two = time_with(1), time_with(2)
-    floor = versus_floor(one / two, 1.7)
-    row = [
-        f"{fits} fits, 20,000 rows, 300 resamples",
-        duration(one),
-        duration(two),
-        f"{one / two:.2f}x",
-        floor,
-    ]
-    print_table(["Batch", "One worker of one core", "Two", "Ratio", "Floor"], [row])
+    settings = {"cores": 1, "short_slots": 0, "medium_slots": 0}
+    with distributed(1, **settings) as lone, distributed(2, **settings) as pair:
+        cells = one_against_two(partial(batch, lone), partial(batch, pair))
+    name = f"{fits} fits, 20,000 rows, 300 resamples"
+    print_table(["Batch", "One worker of one core", "Two", *COLUMNS], [[name, *cells]])
 
 
 def memory(marks=(1000, 5000, 10_000)):

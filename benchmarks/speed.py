@@ -18,12 +18,12 @@ from threadpoolctl import threadpool_limits
 
 import stats_engine
 from benchmarks import workloads
+from benchmarks.scaling import COLUMNS, CORES, one_against_two
 from benchmarks.timing import duration, print_table, seconds, seconds_each, versus_floor
 from stats_engine.jobs import OPTIONS, run
 from stats_engine.runtime import Runtime
 from tests.servers import LEANPICK, embedded, scratch_folder
 
-_CORES = sorted(os.sched_getaffinity(0))
 # VmHWM starts afresh in a new program, where getrusage's peak is inherited from this process.
 _PEAK_OF_A_FIT = """
 import re, sys, time, stats_engine
@@ -36,12 +36,12 @@ print(time.perf_counter() - start, peak)
 
 @contextlib.contextmanager
 def one_core():
-    os.sched_setaffinity(0, _CORES[:1])
+    os.sched_setaffinity(0, CORES[:1])
     try:
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             yield
     finally:
-        os.sched_setaffinity(0, _CORES)
+        os.sched_setaffinity(0, CORES)
 
 
 def process(*command):
@@ -104,12 +104,12 @@ def scale():
         job = partial(run, [frame], OPTIONS["fit"].parse({"target": "y", **options}))
 
         def on(count):
-            os.sched_setaffinity(0, _CORES[:count])
+            os.sched_setaffinity(0, CORES[:count])
             job(Runtime(threads=count))
 
-        one, two = seconds_each(partial(on, 1), partial(on, 2), budget=12)
-        os.sched_setaffinity(0, _CORES)
-        return name, duration(one), duration(two), f"{one / two:.2f}x", versus_floor(one / two, 1.7)
+        cells = one_against_two(partial(on, 1), partial(on, 2))
+        os.sched_setaffinity(0, CORES)
+        return name, *cells
 
     def jobs():
         yield cores("polynomial, 1,000,000 rows", workloads.curve(1_000_000))
@@ -120,7 +120,7 @@ def scale():
         )
         yield cores("BIC, 500,000 x 45", logistic(500_000))
 
-    print_table(["One job", "One core", "Two", "Ratio", "Floor"], jobs())
+    print_table(["One job", "One core", "Two", *COLUMNS], jobs())
 
 
 if __name__ == "__main__":

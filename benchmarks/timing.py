@@ -19,7 +19,9 @@ class Race:
     floor: float
 
 
-def seconds_each(*works: Callable[[], object], budget: float = 2) -> list[float]:
+def seconds_each(
+    *works: Callable[[], object], budget: float = 2, each_round: Callable[[], object] = list
+) -> list[float]:
     """The median time of each call. They take turns, so that a busy host slows all alike.
 
     The first call warms up, and counts only if it is a long one.
@@ -30,6 +32,7 @@ def seconds_each(*works: Callable[[], object], budget: float = 2) -> list[float]
         return sum(own) < budget or (len(own) < 6 and sum(own) < 6 * budget)
 
     while any(map(is_due, times)):
+        each_round()
         for work, own in zip(works, times, strict=True):
             end = time.perf_counter() + TURN_SECONDS
             while is_due(own) and (start := time.perf_counter()) < end:
