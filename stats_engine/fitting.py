@@ -1,6 +1,5 @@
 """The `fit` job: a data set in, a verdict and the selected model out."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,8 +45,6 @@ def run_fit(
     table = read_table(source, options, runtime.limits)
     dataset, sha256 = read_dataset(table, options), table.sha256
     del table  # frees the columns that the fit doesn't use
-    if dataset.periods is None and options.design == "time_series":
-        dataset = replace(dataset, periods=np.arange(dataset.row_count))
     if dataset.groups is None and dataset.periods is None:
         dataset = group_copies(dataset)
     family = _family(dataset, options)

@@ -117,7 +117,7 @@ def read_dataset(table: Table, options: FitOptions) -> Dataset:
         features=tuple(features),
         keep=tuple(index for index, column in enumerate(features) if column.name in kept_names),
         groups=None if group is None else _codes(_complete(group.as_text(), rows, table, "group")),
-        periods=None if time is None else _codes(time.values[rows]),
+        periods=_periods(time, rows, options),
         notes=(*table.notes, *notes, *feature_notes, *target_notes),
     )
 
@@ -155,6 +155,13 @@ def _complete(column: Column, rows: Ints, table: Table, option: str) -> Floats:
             f" {table.place(int(rows[gaps.argmax()]))}. Fill it, or remove the row."
         )
     return values
+
+
+def _periods(time: Column | None, rows: Ints, options: FitOptions) -> Ints | None:
+    """A time series without a time column stands in the order of its rows."""
+    if time is not None:
+        return _codes(time.values[rows])
+    return np.arange(len(rows)) if options.design == "time_series" else None
 
 
 def _codes(values: Floats) -> Ints:

@@ -7,16 +7,14 @@ from scipy import special
 
 from stats_engine.arrays import Floats
 from stats_engine.regression.blocks import map_over_rows
+from stats_engine.regression.original_units import term_places
 from stats_engine.runtime import Runtime
 
 
 def polynomial_basis(encoded: Floats, terms: Sequence[tuple[int, int]], out: Floats) -> Floats:
     """Fill `out` (rows, terms) with T_degree(encoded[column]) for each (column, degree)."""
-    places: dict[int, dict[int, int]] = {}
-    for place, (column, degree) in enumerate(terms):
-        places.setdefault(column, {})[degree] = place
     block = 8192  # keeps the transposed write within the processor's cache
-    for column, wanted in places.items():
+    for column, wanted in term_places(terms).items():
         for start in range(0, len(out), block):
             x = encoded[column, start : start + block]
             values = np.polynomial.chebyshev.chebvander(x, max(wanted))

@@ -73,7 +73,6 @@ class PolynomialLadder(BlockLadder):
             np.isnan(column.values).any() or len(column.levels) > MOST_LEVELS
             for column in dataset.features
         )
-        self._last_columns = self._last_columns_of(self.basis)
         self._gram: Callable[[Ints], Floats] | None = None
         if reaches_top and not (dataset.classes or self._learns_inputs):
             table = self.basis.table
@@ -123,7 +122,9 @@ class PolynomialLadder(BlockLadder):
         if self._gram and (quick := quick_triangle(self._gram(split.counts))):
             # Every column adds rank, so the partial sums need only be picked out.
             factor, inverse = quick
-            return np.asarray((inverse.T * factor[:, -1:]).cumsum(axis=0)[self._last_columns])
+            return np.asarray(
+                (inverse.T * factor[:, -1:]).cumsum(axis=0)[self._last_columns(basis)]
+            )
         fit, sizes = self._nested(basis, split)
         weights = np.zeros((len(sizes), basis.table.shape[1]))
         weights[:, fit.columns] = fit.weights(sizes)
@@ -136,10 +137,10 @@ class PolynomialLadder(BlockLadder):
         fitted_degrees = basis.degrees[fit.columns]
         sizes = fitted_degrees.searchsorted(self._degrees, side="right")
         supported = fitted_degrees[sizes - 1] == self._degrees
-        supported &= self._last_columns_of(basis) < np.count_nonzero(split.counts)
+        supported &= self._last_columns(basis) < np.count_nonzero(split.counts)
         return fit, sizes * supported
 
-    def _last_columns_of(self, basis: Basis) -> Ints:
+    def _last_columns(self, basis: Basis) -> Ints:
         return basis.degrees.searchsorted(self._degrees, side="right") - 1
 
     def _probabilities(self, basis: Basis, fit: NestedFit, sizes: Ints, split: Split) -> Floats:

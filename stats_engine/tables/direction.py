@@ -6,7 +6,7 @@ from stats_engine.arrays import Floats
 from stats_engine.errors import InputError, quote
 from stats_engine.options.base import Better
 from stats_engine.tables.draft import Request
-from stats_engine.tables.metric_names import direction_of, has_one_sign, may_be_negative
+from stats_engine.tables.metric_names import direction_of, has_one_sign, may_be_negative, opposite
 from stats_engine.tables.roles import VALUE, names_detail
 
 
@@ -53,10 +53,6 @@ def settle_direction(request: Request, values: Floats, export: str | None = None
             " higher (accuracy, AUC)."
         )
     return Direction(metric, implied, source, implied)
-
-
-def opposite(better: Better) -> Better:
-    return "lower" if better == "higher" else "higher"
 
 
 def _refuse_relabelling(metric: str, in_table: str) -> None:

@@ -102,10 +102,14 @@ def _meaning(metric_name: str) -> _Meaning | None:
         return None
     base, better = found[0], _DIRECTIONS[found[0]]
     if neg_before and (better == "lower" or base in _LIKELIHOODS):
-        return _Meaning(base, "higher" if better == "lower" else "lower", negated=True)
+        return _Meaning(base, opposite(better), negated=True)
     if (neg_before or neg_after) and better == "higher" and not _OF_A_CLASS.fullmatch(base):
         return None  # neg_auc: of the negative class, or negated for a minimiser?
     return _Meaning(base, better, negated=False)
+
+
+def opposite(better: Better) -> Better:
+    return "lower" if better == "higher" else "higher"
 
 
 def may_be_negative(metric_name: str) -> bool:

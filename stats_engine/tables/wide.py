@@ -105,12 +105,12 @@ def _models_among(request: Request, columns: list[Column]) -> list[Column]:
         return [request.table.column(request.choose_metric(names), "metric")]
     if crossed := _models_by_metrics(request, columns):
         return crossed
-    columns = without_asides(request, columns)
-    if crossed := _models_by_metrics(request, columns):
+    rest = without_asides(request, columns)
+    if len(rest) < len(columns) and (crossed := _models_by_metrics(request, rest)):
         return crossed
-    refuse_runs(columns, request.options.metric)
-    refuse_counts(columns)
-    return columns
+    refuse_runs(rest, request.options.metric)
+    refuse_counts(rest)
+    return rest
 
 
 def _split_metric(name: str) -> tuple[str, str] | None:
