@@ -32,8 +32,8 @@ CREATE TRIGGER note_ending AFTER UPDATE ON jobs FOR EACH ROW
 
 def job(number):
     """Every job has data of its own, so that a result under the wrong id shows."""
-    if number % 10 == 0:
-        return "fit", samples.curve(number, rows=4000), {"target": "y", "resamples": 200}
+    if number % 10 == 0:  # long enough to be under way when a fault strikes
+        return "fit", samples.curve(number, rows=4000), {"target": "y", "resamples": 2000}
     if number % 5 == 0:
         return "fit", samples.curve(number), {"target": "y"}
     return "compare", samples.matrix(number), {"better": "lower"}
@@ -92,6 +92,7 @@ def run_faults(site, jobs, rounds):
     query(site, AUDIT)
     faults = [*FAULTS] * rounds
     unfinished = "SELECT id FROM jobs WHERE finished_at IS NULL"
+    long_jobs = "SELECT DISTINCT status FROM jobs WHERE lane = 'long' AND finished_at IS NULL"
     submissions = []
     with ThreadPoolExecutor(2) as senders:
         batches = np.array_split(np.arange(jobs), len(faults))
@@ -100,6 +101,7 @@ def run_faults(site, jobs, rounds):
             eventually(lambda: not query(site, f"{unfinished} AND lost_attempts > 0"))
             sent = [senders.submit(submit, site.client, number) for number in batch.tolist()]
             sent[len(sent) // 2].result()
+            eventually(lambda: query(site, long_jobs) != [("queued",)])
             FAULTS[fault](site)
             submissions += [future.result() for future in sent]
     eventually(lambda: not query(site, unfinished), seconds=90 + jobs)
